@@ -1,0 +1,1 @@
+"""The clipjury library: algorithms, file formats and media. It needs neither Django nor torch."""

@@ -1,0 +1,1 @@
+"""One file a format. Other conventions of time are converted here, once."""

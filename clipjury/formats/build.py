@@ -1,0 +1,49 @@
+"""A build's folder: `build.json`, and the frame stores that it names."""
+
+import hashlib
+from pathlib import Path
+from typing import Literal, Self
+
+from pydantic import BaseModel, Field, ValidationError
+
+from clipjury.algorithms.windows import Sampling
+from clipjury.errors import ClipjuryError
+
+MANIFEST = "build.json"
+
+Side = Literal["train", "val", "test"]
+
+
+class BuildInstance(BaseModel):
+    start_ms: int
+    end_ms: int
+    class_index: int
+    first_frames: list[int] = Field(min_length=1)
+
+
+class BuildVideo(BaseModel):
+    name: str
+    group: str
+    side: Side
+    source_hash: str
+    store: str = Field(description="The frame store's path inside the build's folder.")
+    instances: list[BuildInstance]
+
+
+class Manifest(BaseModel):
+    version: Literal[1] = 1
+    classes: list[str]
+    sampling: Sampling
+    videos: list[BuildVideo]
+
+    def content_hash(self) -> str:
+        """Covers sources, labels, sides and settings; never how the frames were encoded."""
+        content = self.model_dump_json(exclude={"videos": {"__all__": {"store"}}})
+        return hashlib.sha256(content.encode()).hexdigest()
+
+    @classmethod
+    def read(cls, path: Path) -> Self:
+        try:
+            return cls.model_validate_json(path.read_bytes())
+        except (OSError, ValidationError) as error:
+            raise ClipjuryError(f"{path} is not a build that this version reads: {error}") from None
