@@ -1,0 +1,23 @@
+"""What is accepted as a video, and the version of what is made from it."""
+
+# Part of the key of every frame store: raise it when the same source would give other pixels.
+RECIPE_VERSION = 1
+
+MAX_BYTES = 20 * 10**9
+MAX_DURATION_MS = 12 * 3600 * 1000
+MAX_LONG_SIDE = 8192
+MAX_SHORT_SIDE = 4320
+
+# Only for choosing files from a folder: what a file is, its bytes decide.
+VIDEO_SUFFIXES = frozenset(
+    {
+        *(".mp4", ".m4v", ".mov", ".3gp", ".3g2", ".f4v", ".mkv", ".webm", ".avi", ".flv"),
+        *(".ts", ".mts", ".m2ts", ".mpg", ".mpeg", ".vob", ".wmv", ".asf", ".ogv", ".mxf", ".dv"),
+    }
+)
+
+# For FFmpeg and PyAV alike. None of these demuxers opens another file, as a playlist's would.
+INPUT_OPTIONS = {
+    "protocol_whitelist": "file",
+    "format_whitelist": "mov,matroska,avi,flv,mpegts,mpeg,asf,ogg,mxf,dv",
+}
