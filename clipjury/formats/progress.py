@@ -23,8 +23,9 @@ class EpochEnded(BaseModel):
     event: Literal["epoch"] = "epoch"
     epoch: int
     train_loss: float
-    val_loss: float
-    val_accuracy: float
+    train_accuracy: float | None = None
+    val_loss: float | None  # None where the build has no validation side
+    val_accuracy: float | None
 
 
 class Failed(BaseModel):
@@ -34,3 +35,28 @@ class Failed(BaseModel):
 
 Event = Started | Advanced | EpochEnded | Failed
 EVENT: TypeAdapter[Event] = TypeAdapter(Annotated[Event, Field(discriminator="event")])
+
+
+class Hardware(BaseModel):
+    """The one line of `python -m training device`."""
+
+    gpus: list[str]  # names; empty where training would use the CPU
+
+
+class Checked(BaseModel):
+    """A line of `python -m training check`."""
+
+    model: str
+    device: str
+    ok: bool
+    message: str
+
+
+class Window(BaseModel):
+    """A line of `python -m training classify`. Times are seconds."""
+
+    video: str
+    start: float
+    end: float
+    class_name: str = Field(validation_alias="class", serialization_alias="class")
+    scores: dict[str, float]

@@ -1,25 +1,100 @@
 """A run's folder: the settings going in, and the result and weights coming out."""
 
-from typing import Literal
+from pathlib import Path
+from typing import Literal, Self
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
+from clipjury.errors import ClipjuryError
 from clipjury.formats.build import Side
 from clipjury.formats.progress import EpochEnded
 
 CONFIG = "config.json"
 RESULT = "result.json"
 WEIGHTS = "weights.safetensors"
+CARD = "README.md"
+CHECKPOINT = "checkpoint.pt"
 
 ModelName = Literal["quick", "r3d_18", "r2plus1d_18", "swin3d_t"]
 
 
-class RunConfig(BaseModel):
-    model_config = ConfigDict(extra="forbid")
+# The settings that `quick` reads. The others are the paper's recipe, for its three models.
+QUICK_SETTINGS = ("model", "weights", "seed", "balance_classes")
 
-    model: ModelName = "quick"
-    weights: str = "pretrained"  # or "none", or a file's path
-    seed: int = 0
+
+class _RunFile(BaseModel):
+    @classmethod
+    def read(cls, path: Path) -> Self:
+        try:
+            return cls.model_validate_json(path.read_bytes())
+        except OSError as error:
+            raise ClipjuryError(f"Cannot read {path}: {error.strerror}.") from None
+        except ValidationError as error:
+            first = error.errors()[0]
+            place = ".".join(map(str, first["loc"])) or "the file"
+            raise ClipjuryError(f"Cannot use {path}. In {place}: {first['msg']}.") from None
+
+
+class RunConfig(_RunFile):
+    """A run's settings. The defaults are the paper's (section 3)."""
+
+    model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
+
+    model: ModelName = Field(default="quick", description="The paper's three models want a GPU.")
+    weights: str = Field(
+        default="pretrained",
+        min_length=1,
+        description="Where the backbone starts: pretrained, none (random), or a path.",
+    )
+    seed: int = Field(default=0, ge=0, lt=2**31, description="Fixes every random choice.")
+    balance_classes: bool = Field(
+        default=False, description="Give every class the same total weight in the loss."
+    )
+    freeze_backbone: bool = Field(default=False, description="Train only the new head.")
+    epochs: int = Field(
+        default=5, ge=1, le=1000, description="Passes over the training side. The best one is kept."
+    )
+    batch_size: int = Field(
+        default=16, ge=1, le=4096, description="Samples in one step, over all devices together."
+    )
+    backbone_rate: float = Field(
+        default=1e-4, ge=0, le=10, description="The first learning rate of the pretrained layers."
+    )
+    head_rate: float = Field(
+        default=1e-3, gt=0, le=10, description="The first learning rate of the new head."
+    )
+    rate_decay: float = Field(
+        default=0.9, gt=0, le=1, description="What both rates are multiplied by at each decay."
+    )
+    decays_per_epoch: int = Field(
+        default=3, ge=0, le=100, description="Evenly spaced in each epoch."
+    )
+    momentum: float = Field(default=0.9, ge=0, lt=1, description="SGD's momentum.")
+    weight_decay: float = Field(default=1e-4, ge=0, le=1, description="SGD's weight decay.")
+    flip_probability: float = Field(
+        default=0.5,
+        ge=0,
+        le=1,
+        description="The chance that a training sample is mirrored. Use 0 if left and right "
+        "tell classes apart.",
+    )
+    micro_batch_size: int = Field(
+        default=0,
+        ge=0,
+        le=4096,
+        description="The most samples on a device at once; gradients add up to the whole batch. "
+        "0 finds a size that fits.",
+    )
+    mixed_precision: bool = Field(default=True, description="On a GPU, train in 16 bits.")
+    compile: bool = Field(
+        default=False,
+        description="On a GPU, use torch.compile. It takes minutes and needs a C compiler.",
+    )
+
+
+class TrainedVideo(BaseModel):
+    source_hash: str
+    group: str
 
 
 class InstancePrediction(BaseModel):
@@ -33,7 +108,7 @@ class InstancePrediction(BaseModel):
     probabilities: list[list[float]]  # one row a sample, one column a class
 
 
-class RunResult(BaseModel):
+class RunResult(_RunFile):
     version: Literal[1] = 1
     build_hash: str
     classes: list[str]
@@ -44,3 +119,5 @@ class RunResult(BaseModel):
     epochs: list[EpochEnded]
     best_epoch: int | None  # None where validation chose nothing
     predictions: list[InstancePrediction]  # every instance that is not on the training side
+    trained_on: list[TrainedVideo] = []
+    left_out: list[str] = []  # `validate` only: names of videos that the weights had trained on
