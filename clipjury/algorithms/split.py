@@ -161,7 +161,7 @@ class _Search:
             - 4 * self.weights[from_a] @ self.weights[from_b].T
             - spared @ self.has[from_b].T
         )
-        row, column = np.unravel_index(change.argmin(), change.shape)
+        row, column = divmod(int(change.argmin()), len(from_b))
         # A gain this small (0.003 points of one class) may be rounding, and is worth no time.
         if change[row, column] > -1e-9:
             return False

@@ -94,7 +94,7 @@ def vote(
     rulings: Sequence[Ruling[Label]] = (),
 ) -> Outcome[Label]:
     """Count one video's ballots. A later ruling overrides an earlier one."""
-    spans = _join(_decide(ballots, rules, duration_ms, rulings))
+    spans: list[_Span] = _join(_decide(ballots, rules, duration_ms, rulings))
     beyond = _Span(0, 0)
     decided: list[_Span] = []
     slivers: list[Dispute[Label]] = []

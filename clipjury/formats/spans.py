@@ -1,0 +1,120 @@
+"""What marks and tables share: rows with a video, a start, an end and a class."""
+
+import unicodedata
+from collections import Counter
+from collections.abc import Callable, Iterable
+from functools import lru_cache, partial
+from typing import NamedTuple
+
+from clipjury.algorithms.segments import overlay
+from clipjury.errors import ClipjuryError
+from clipjury.formats import columns
+from clipjury.formats.sheet import ReadOptions, Row, Sheet
+from clipjury.formats.times import decimal_mark_of, parse_ms
+
+FIELDS = ("video", "start", "end", "class")
+
+
+class Span(NamedTuple):
+    start_ms: int
+    end_ms: int
+    label: str
+    row: Row
+
+
+def folded(name: str) -> str:
+    """Names of classes and labellers are the same if this is."""
+    return unicodedata.normalize("NFC", name).strip().casefold()
+
+
+def spellings(names: Iterable[str]) -> dict[str, str]:
+    """For each name as written, the commonest way of writing it."""
+    counts = Counter(names)
+    usual: dict[str, str] = {}
+    for name, _ in counts.most_common():
+        usual.setdefault(folded(name), name)
+    return {name: usual[folded(name)] for name in counts}
+
+
+def time_readers(sheet: Sheet, *fields: str) -> dict[str, Callable[[str], int]]:
+    """For each of these columns, what turns its cells into milliseconds."""
+    positions = {field: sheet.position(field) for field in fields}
+    times = {row.cells[at] for row in sheet.rows for at in positions.values()}
+    parse = partial(parse_ms, decimal_mark=decimal_mark_of(times, sheet.decimal_mark))
+    try:
+        units = {field: columns.unit_ms(sheet.header[at]) for field, at in positions.items()}
+    except ClipjuryError as error:
+        raise ClipjuryError(f"{sheet.name}: {error}") from error
+    return {field: lru_cache(4096)(partial(parse, unit_ms=units[field])) for field in fields}
+
+
+class SpanReader:
+    def __init__(self, sheet: Sheet, options: ReadOptions) -> None:
+        self.sheet = sheet
+        self.positions = [sheet.position(field) for field in FIELDS]
+        _, start_at, end_at, class_at = self.positions
+        self.times = time_readers(sheet, "start", "end")
+        stems = [columns.stem(sheet.header[at]) for at in (start_at, end_at)]
+        self.inclusive_end = stems == ["startingtime", "endingtime"]  # the paper's header
+
+        renamed = {folded(old): new.strip() for old, new in options.classes.items()}
+        ignored = {folded(name) for name in options.ignore}
+        written = [row.cells[class_at] for row in sheet.rows]
+        usual = {folded(name): name for name in [*spellings(written).values(), *renamed.values()]}
+        new_names = {name: folded(renamed.get(folded(name), name)) for name in set(written)}
+        self.labels = {
+            name: None if ignored & {folded(name), new} else usual[new]
+            for name, new in new_names.items()
+        }
+        self.prefer = [folded(renamed.get(folded(name), name)) for name in options.prefer]
+
+    def read(self, row: Row) -> Span | None:
+        """A row's stretch; None if its class is ignored, or if it is noted as a problem."""
+        try:
+            return self._parse(row)
+        except ClipjuryError as error:
+            self.sheet.problems.append((row.line, str(error)))
+            return None
+
+    def _parse(self, row: Row) -> Span | None:
+        _, start, end, name = cells = [row.cells[at] for at in self.positions]
+        if (label := self.labels[name]) is None:
+            return None
+        if not all(cells):
+            empty = [field for field, cell in zip(FIELDS, cells, strict=True) if not cell]
+            raise ClipjuryError(f"The row has no {' or '.join(empty)}.")
+        start_ms, end_ms = self.times["start"](start), self.times["end"](end)
+        if self.inclusive_end:
+            if start_ms % 1000 or end_ms % 1000:
+                raise ClipjuryError(
+                    "Under the paper's header, times are whole seconds and the last one is "
+                    "included. For exact times, name the columns start and end."
+                )
+            end_ms += 1000
+        if end_ms <= start_ms:
+            raise ClipjuryError(f"The end, {end}, is not after the start, {start}.")
+        return Span(start_ms, end_ms, label, row)
+
+    def settle(self, spans: list[Span]) -> list[Span]:
+        """Sort one timeline. Where classes overlap, the preferred one wins, or it is a problem."""
+        unranked = [span for span in spans if folded(span.label) not in self.prefer]
+        furthest = None
+        for span in sorted(unranked):
+            if furthest and span.start_ms < furthest.end_ms and span.label != furthest.label:
+                why = (
+                    f"{span.label} overlaps {furthest.label} on line {furthest.row.line}. "
+                    "Correct the times, prefer one of the classes, or ignore one."
+                )
+                self.sheet.problems.append((span.row.line, why))
+            if furthest is None or span.end_ms > furthest.end_ms:
+                furthest = span
+        if len(unranked) == len(spans):
+            return sorted(spans)
+        layers = sorted(spans, key=self._rank, reverse=True)
+        return [
+            layers[index]._replace(start_ms=start_ms, end_ms=end_ms)
+            for start_ms, end_ms, index in overlay([layer[:3] for layer in layers])
+        ]
+
+    def _rank(self, span: Span) -> int:
+        return [*self.prefer, folded(span.label)].index(folded(span.label))

@@ -1,0 +1,70 @@
+"""The annotation table: `video, start, end, class`, and any further columns."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from clipjury.formats.sheet import DEFAULT_OPTIONS, ReadOptions, Sheet, csv_lines, read_sheet
+from clipjury.formats.spans import FIELDS, Span, SpanReader
+from clipjury.formats.times import seconds_text
+
+
+class TableRow(NamedTuple):
+    video: str
+    start_ms: int
+    end_ms: int
+    label: str
+    line: int
+    extra: dict[str, str]
+
+
+class Table(NamedTuple):
+    rows: list[TableRow]
+    # The paper's header: each end has had its second added, and may now pass the video's end.
+    inclusive_end: bool
+
+
+def read_table(path: Path, options: ReadOptions = DEFAULT_OPTIONS) -> Table:
+    return table_of(read_sheet(path, FIELDS, options), options)
+
+
+def table_of(sheet: Sheet, options: ReadOptions) -> Table:
+    """The rows, sorted by video and start. Those of one class are not joined."""
+    reader = SpanReader(sheet, options)
+    video_at = sheet.position("video")
+    videos: defaultdict[str, list[Span]] = defaultdict(list)
+    for row in sheet.rows:
+        if span := reader.read(row):
+            videos[row.cells[video_at]].append(span)
+    extras = _extra_columns(sheet, reader.positions).items()
+    rows = [
+        TableRow(video, start_ms, end_ms, label, line, {name: cells[at] for name, at in extras})
+        for video, spans in sorted(videos.items())
+        for start_ms, end_ms, label, (line, cells) in reader.settle(spans)
+    ]
+    sheet.refuse_problems()
+    return Table(rows, reader.inclusive_end)
+
+
+def _extra_columns(sheet: Sheet, taken: list[int]) -> dict[str, int]:
+    group_at = sheet.position("group") if "group" in sheet.fields else None
+    extras: dict[str, int] = {}
+    for at, name in enumerate(sheet.header):
+        if at == group_at:
+            extras["group"] = at
+        elif name and at not in taken:
+            is_free = name not in (*extras, *FIELDS, "group")
+            extras[name if is_free else f"{name} (column {at + 1})"] = at
+    return extras
+
+
+def table_lines(rows: Iterable[Sequence[Any]], extra_columns: Sequence[str] = ()) -> Iterator[str]:
+    """From rows of (video, start_ms, end_ms, class, *extras), in the order given."""
+    return csv_lines(
+        [*FIELDS, *extra_columns],
+        (
+            (video, seconds_text(start_ms), seconds_text(end_ms), *rest)
+            for video, start_ms, end_ms, *rest in rows
+        ),
+    )
