@@ -47,7 +47,7 @@ def tally(
 ) -> Counter[Key]:
     """One video's counts. Without a duration, it is measured from 0 to its last mark."""
     names = sorted(ballots)
-    lanes: list[list[Mark[Label]]] = [reach_edges(ballots[name], duration_ms) for name in names]
+    lanes: list[list[Mark[Any]]] = [reach_edges(ballots[name], duration_ms) for name in names]
     counts: Counter[Key] = Counter()
     if len(names) > 1:
         for choices, time_ms in _time_by_choices(lanes, duration_ms).items():

@@ -9,7 +9,8 @@ from clipjury.formats.times import UNITS_MS
 # Compared in lower case, without spaces, punctuation, a unit, or a last word "ID" or "name".
 _ALIASES = {
     "video": "video vid clip file filename videofile media mediafile recording youtube",
-    "labeller": "labeller labeler annotator rater coder scorer observer user worker",
+    "labeller": "labeller labeler annotator rater coder scorer observer user worker judge "
+    "labelledby labeledby annotatedby",
     "start": "start starttime startingtime timestart begin begintime from onset",
     "end": "end endtime endingtime timeend stop stoptime finish to offset",
     "class": "class label category behavior behaviour action activity event annotation",

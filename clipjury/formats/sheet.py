@@ -19,6 +19,8 @@ from clipjury.formats.times import clock_text
 MAX_BYTES = 50_000_000
 MAX_UNPACKED_BYTES = 250_000_000
 MAX_ROWS = 1_000_000
+MAX_COLUMNS = 16_384
+MAX_CELLS = 20_000_000
 HEADER_WITHIN_ROWS = 50
 PROBLEMS_SHOWN = 20
 
@@ -149,6 +151,8 @@ def _text_rows(text: str, separator: str, name: str) -> Iterator[Row]:
     line = 1
     try:
         for cells in reader:
+            if len(cells) > MAX_COLUMNS:
+                raise ClipjuryError(f"{name}, line {line}: a row may have {MAX_COLUMNS:,} cells.")
             yield Row(line, [_cell_text(cell) for cell in cells])
             line = reader.line_num + 1
     except csv.Error as error:
@@ -165,7 +169,7 @@ def _worksheets(data: bytes, name: str) -> list[Iterator[Row]]:
             if sum(part.file_size for part in archive.infolist()) > MAX_UNPACKED_BYTES:
                 raise _too_large(name, f"{MAX_UNPACKED_BYTES // 10**6} MB when unpacked")
         with CalamineWorkbook.from_filelike(io.BytesIO(data)) as book:
-            pages = [book.get_sheet_by_name(title) for title in book.sheet_names]
+            pages = [book.get_sheet_by_name(n, load_merged_cells=False) for n in book.sheet_names]
     except (CalamineError, zipfile.BadZipFile) as error:
         raise ClipjuryError(
             f"{name} cannot be read as a workbook ({error}). Save it again, as xlsx or CSV."
@@ -207,12 +211,13 @@ def _no_header(
 
 def _fill(sheet: Sheet, rows: Iterator[Row]) -> Sheet:
     width = len(sheet.header)
-    for line, cells in islice(rows, MAX_ROWS):
+    max_rows = min(MAX_ROWS, MAX_CELLS // width)
+    for line, cells in islice(rows, max_rows):
         if any(cells[width:]):
             why = "There are more cells than headers. Put quotes around a cell with a separator."
             sheet.problems.append((line, why))
         elif any(cells) and cells != sheet.header:  # joined files repeat their header
             sheet.rows.append(Row(line, cells[:width] + [""] * (width - len(cells))))
     if next(rows, None):
-        raise _too_large(sheet.name, f"{MAX_ROWS:,} rows")
+        raise _too_large(sheet.name, f"{max_rows:,} rows")
     return sheet

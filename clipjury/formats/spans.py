@@ -24,7 +24,7 @@ class Span(NamedTuple):
 
 def folded(name: str) -> str:
     """Names of classes and labellers are the same if this is."""
-    return unicodedata.normalize("NFC", name).strip().casefold()
+    return unicodedata.normalize("NFKC", name).strip().casefold()
 
 
 def spellings(names: Iterable[str]) -> dict[str, str]:

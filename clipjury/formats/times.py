@@ -1,6 +1,7 @@
 """Times as text: seconds or a clock on the way in, one spelling each on the way out."""
 
 import re
+import unicodedata
 from collections.abc import Iterable
 from decimal import ROUND_HALF_UP, Decimal
 
@@ -16,7 +17,7 @@ UNITS_MS = {
 
 _CLOCK = re.compile(r"(?:(\d{1,9}):(?=[0-5]?\d:))?(\d{1,9}):([0-5]?\d(?:[.,]\d+)?)", re.ASCII)
 _NUMBER = re.compile(r"\+?((?:\d+(?:[.,]\d*)?|[.,]\d+)(?:e[+-]?\d{1,2})?) ?([a-z]*)", re.ASCII)
-_GROUPED = re.compile(r"[1-9]\d{0,2}([.,'’ \xa0\u202f])\d{3}(?:\1\d{3})*(?:(?!\1)[.,]\d+)?")
+_GROUPED = re.compile(r"[1-9]\d{0,2}([.,'’ ])\d{3}(?:\1\d{3})*(?:(?!\1)[.,]\d+)?")
 _TWO_READINGS = re.compile(r"[1-9]\d{0,2}([.,])\d{3}")
 
 
@@ -25,7 +26,7 @@ def parse_ms(text: str, unit_ms: int = 1000, decimal_mark: str = ".") -> int:
 
     The decimal mark only settles numbers such as 1,234, where it could be a thousands separator.
     """
-    spelt = text.strip().lower()
+    spelt = unicodedata.normalize("NFKC", text).strip().lower()
     if (mark := _TWO_READINGS.fullmatch(spelt)) is None:
         if grouped := _GROUPED.fullmatch(spelt):
             spelt = spelt.replace(grouped[1], "")
