@@ -170,7 +170,7 @@ def _worksheets(data: bytes, name: str) -> list[Iterator[Row]]:
                 raise _too_large(name, f"{MAX_UNPACKED_BYTES // 10**6} MB when unpacked")
         with CalamineWorkbook.from_filelike(io.BytesIO(data)) as book:
             pages = [book.get_sheet_by_name(n, load_merged_cells=False) for n in book.sheet_names]
-    except (CalamineError, zipfile.BadZipFile) as error:
+    except (CalamineError, zipfile.BadZipFile, NotImplementedError, UnicodeDecodeError) as error:
         raise ClipjuryError(
             f"{name} cannot be read as a workbook ({error}). Save it again, as xlsx or CSV."
         ) from error
@@ -186,7 +186,7 @@ def _worksheets(data: bytes, name: str) -> list[Iterator[Row]]:
 
 def _cell_text(cell: object) -> str:
     if isinstance(cell, str):
-        text = cell.strip()
+        text = cell.replace("\0", "").strip()  # fixed-width exports pad with NUL
         return text[1:].strip() if text.startswith("'") and _FORMULA.match(text) else text
     if isinstance(cell, timedelta):
         return clock_text(round(cell / timedelta(milliseconds=1)))

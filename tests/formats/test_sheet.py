@@ -38,6 +38,7 @@ def workbook(path, *pages):
         CLEAN.replace(",", " | "),
         CLEAN.replace("\n", "\r\n"),
         CLEAN.replace("\n", "\r"),
+        CLEAN.replace("N\n", "N\0\0\n"),
         CLEAN.replace("\n", ",,\n\n,,,\n"),
         CLEAN.replace("\n7,70", "\n" + HEADER + "7,70").rstrip(),
         "sep=,\nFights, by video; second round\n\n" + CLEAN,
@@ -143,7 +144,10 @@ def test_formulas_are_written_as_text_and_ids_unchanged():
     ]
 
 
-@given(st.lists((st.text("'=+-@\",;\t\r\n a") | st.text()).map(str.strip), min_size=1))
+any_cell = st.text("'=+-@\",;\t\r\n a") | st.text().filter(lambda text: "\0" not in text)
+
+
+@given(st.lists(any_cell.map(str.strip), min_size=1))
 def test_any_text_survives_a_round_trip(saved, texts):
     path = saved(csv_lines(["video", "class"], [["v", text] for text in texts]))
     rows = read_sheet(path, ["video", "class"], ReadOptions()).rows
