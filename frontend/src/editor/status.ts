@@ -1,0 +1,68 @@
+import type { ApiError } from "../api/client";
+import type { Task } from "../api/types";
+import { find, setText } from "../dom/elements";
+import type { Draft } from "./draft";
+
+const part = (id: string) => find(`#${id}`, HTMLElement);
+
+export const labelUrl = (video_id: number): string => `/videos/${video_id}/label/`;
+
+/** Puts a task's name and circumstances on the page. */
+export function showTask(task: Task, project_name: string): void {
+  document.title = `${task.video.name} · ${project_name}`;
+  part("video-name").textContent = part("video-name").title = task.video.name;
+  part("practice").hidden = !task.practice;
+  part("revising").hidden = !task.submitted || task.locked;
+  part("locked").hidden = !task.locked;
+  part("lead-message").hidden = !task.message;
+  find("#lead-message span", HTMLElement).textContent = task.message;
+  part("finished").hidden = true;
+  part("workspace").hidden = false;
+  showProgress(task.progress);
+}
+
+export function showProgress({ done, left }: Task["progress"]): void {
+  part("progress-text").textContent = `${done} done · ${left} left`;
+  Object.assign(find("#progress", HTMLProgressElement), { max: done + left || 1, value: done });
+}
+
+/** Offers the way back to the ballot just handed in. */
+export function showPrevious({ video }: Task): void {
+  for (const link of document.querySelectorAll<HTMLAnchorElement>("a.previous")) {
+    Object.assign(link, { href: labelUrl(video.id), title: video.name, hidden: false });
+  }
+}
+
+/** In place of the editor: there is nothing left, or the next video could not be fetched. */
+export function showFinished(failure: ApiError | null): void {
+  part("workspace").hidden = true;
+  part("finished").hidden = false;
+  part("finished-title").textContent = failure ? "The next video did not come" : "All done for now";
+  part("finished-text").textContent = failure
+    ? `${failure.message} Your work so far is safe.`
+    : "Nothing is left for you to label in this project.";
+  find("#finished .login", HTMLElement).hidden = failure?.status !== 401;
+}
+
+/** A problem that stays on the picture until it is over. */
+export function showProblem(failure: ApiError | null, text = ""): void {
+  part("problem").hidden = !failure;
+  setText(part("problem-text"), text);
+  find("#problem .login", HTMLElement).hidden = failure?.status !== 401;
+}
+
+export function showSaving({ failure, marksSaved }: Draft): void {
+  const state = failure ? "failed" : marksSaved ? "saved" : "saving";
+  const label = part("save-state");
+  label.dataset.state = state;
+  setText(label, { failed: "Not saved", saved: "Saved", saving: "Saving…" }[state]);
+}
+
+/** What a failed save means for the labeller. */
+export function saveAdvice({ passing, status }: ApiError, shelved: boolean): string {
+  const kept = shelved
+    ? "Your marks are kept in this browser"
+    : "Keep this tab open for your marks";
+  if (!passing) return `${kept}. Reload the page to try again.`;
+  return `${kept}, and saving resumes when ${status === 401 ? "you log in" : "it is back"}.`;
+}
