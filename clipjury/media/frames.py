@@ -76,7 +76,7 @@ def stream_frames(source: Path, fps: int, size: int) -> Iterator[np.ndarray]:
     They pass through the store's encoder, so a model sees what it saw in training.
     """
     info = probe(source)
-    upright = pictures.on_our_clock(pictures.open_source(source, info), info)
+    upright = pictures.on_our_clock(source, info)
     squares = pictures.scaled(pictures.at_rate(upright, fps, None), info, size, size)
     output = ffmpeg.output(squares, "pipe:1", format="h264", **STORE_ENCODING)
     with command.running(output) as process:
@@ -95,6 +95,4 @@ def _decode(container: InputContainer) -> Iterator[av.VideoFrame]:
 def _rgb(frames: Iterator[av.VideoFrame]) -> Iterator[np.ndarray]:
     reformatter = VideoReformatter()  # setting one up costs more than a conversion
     for frame in frames:
-        yield reformatter.reformat(
-            frame, format="rgb24", src_colorspace="ITU709", threads=1
-        ).to_ndarray()
+        yield reformatter.reformat(frame, format="rgb24", threads=1).to_ndarray()

@@ -5,20 +5,18 @@ from pathlib import Path
 
 import ffmpeg
 
-from clipjury.media import command
+from clipjury.media import command, recipe
 from clipjury.media.probe import Probe
 
-BT709 = {"colorspace": "bt709", "color_primaries": "bt709", "color_trc": "bt709"}
+_BT2020 = {"colorspace": "bt2020nc", "color_primaries": "bt2020"}
+_BT709 = {"colorspace": "bt709", "color_primaries": "bt709", "color_trc": "bt709"}
 
 
-def open_source(source: Path, info: Probe) -> ffmpeg.Stream:
+def on_our_clock(source: Path, info: Probe) -> ffmpeg.Stream:
     # By default a change of size in mid-file rebuilds the filters, which restarts their clock.
     # The scale filter copes without that; the transpose that FFmpeg inserts by itself does not.
-    return command.read(source, reinit_filter=int(info.turned))
-
-
-def on_our_clock(source: ffmpeg.Stream, info: Probe) -> ffmpeg.Stream:
-    pictures = source[str(info.video_index)].filter("setpts", "PTS-STARTPTS")
+    opened = command.read(source, reinit_filter=int(info.turned), **recipe.DECODER_OPTIONS)
+    pictures = opened[str(info.video_index)].filter("setpts", "PTS-STARTPTS")
     if not info.interlaced:
         return pictures
     if not info.turned:
@@ -37,9 +35,10 @@ def at_rate(pictures: ffmpeg.Stream, fps: Fraction | int, count: int | None) -> 
 
 
 def scaled(pictures: ffmpeg.Stream, info: Probe, width: int, height: int) -> ffmpeg.Stream:
-    if info.hdr:
+    if info.hdr_transfer:
         pictures = (
-            pictures.filter("scale", width, height, flags="bicubic")
+            pictures.filter("setparams", color_trc=info.hdr_transfer, **_BT2020)
+            .filter("scale", width, height, flags="bicubic")
             .filter("zscale", transfer="linear", npl=203)  # HDR reference white, ITU-R BT.2408
             .filter("format", "gbrpf32le")
             .filter("zscale", primaries="bt709")
@@ -52,8 +51,8 @@ def scaled(pictures: ffmpeg.Stream, info: Probe, width: int, height: int) -> ffm
             width,
             height,
             flags="bicubic",
-            in_color_matrix=info.matrix,
+            in_color_matrix=info.colour_matrix,
             out_color_matrix="bt709",
             out_range="tv",
         )
-    return pictures.filter("format", "yuv420p").filter("setsar", 1).filter("setparams", **BT709)
+    return pictures.filter("format", "yuv420p").filter("setsar", 1).filter("setparams", **_BT709)

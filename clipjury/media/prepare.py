@@ -17,7 +17,7 @@ from clipjury.media import command, pictures, recipe
 from clipjury.media.clock import Clock, read_clock
 from clipjury.media.command import OnProgress
 from clipjury.media.frames import STORE_ENCODING, FrameStore
-from clipjury.media.probe import Probe
+from clipjury.media.probe import MAX_GAP_S, Probe, check_duration
 
 _TRANSCODED_LONG_SIDE = 1280
 _TILE_HEIGHT = 72
@@ -67,11 +67,12 @@ def make_playable(source: Path, info: Probe, folder: Path, on_progress: OnProgre
     on_progress(0.0)
     video: Path | None = None
     clock = _clock_if_copyable(source, info, on_progress)
-    if not (clock and info.plain_mp4 and info.browsers_play_audio and info.first_frame_s == 0):
+    if not (clock and info.plain_mp4 and info.browsers_play_audio and clock.suits_browsers):
         video = folder / "playable.mp4"
         if not (clock and _remux(source, info, clock, video, on_progress)):
             _transcode(source, info, video, on_progress)
             clock = read_clock(video, 0, lambda: on_progress(1.0))
+    check_duration(clock.duration_ms)
     frame_times = folder / "frame-times.bin"
     frame_times.write_bytes(clock.times_ms.astype("<u4").tobytes())
     on_progress(1.0)
@@ -84,7 +85,9 @@ def _clock_if_copyable(source: Path, info: Probe, on_progress: OnProgress) -> Cl
     if not info.browsers_play_video or info.container not in ("mov", "matroska", "flv", "mpegts"):
         return None
     clock = read_clock(source, info.video_index, lambda: on_progress(0.0))
-    return clock if clock.shows_all and clock.first_frame_s == info.first_frame_s else None
+    if not clock.shows_all or clock.first_frame_s != info.first_frame_s:
+        return None
+    return None if info.clock_may_jump and clock.longest_gap_s > MAX_GAP_S else clock
 
 
 def _remux(source: Path, info: Probe, clock: Clock, target: Path, on_progress: OnProgress) -> bool:
@@ -98,20 +101,21 @@ def _remux(source: Path, info: Probe, clock: Clock, target: Path, on_progress: O
     except command.FFmpegFailed:
         return False
     copy = read_clock(target, 0, lambda: on_progress(1.0))
-    return copy.shows_all and not copy.ticks[0] and np.array_equal(copy.times_ms, clock.times_ms)
+    return copy.suits_browsers and np.array_equal(copy.times_ms, clock.times_ms)
 
 
 def _transcode(source: Path, info: Probe, target: Path, on_progress: OnProgress) -> None:
     shrink = min(1, _TRANSCODED_LONG_SIDE / max(info.width, info.height))
-    opened = pictures.open_source(source, info)
-    upright = pictures.on_our_clock(opened, info)
+    upright = pictures.on_our_clock(source, info)
     streams = [
         pictures.scaled(upright, info, _even(info.width * shrink), _even(info.height * shrink))
     ]
     if info.has_audio:
-        lead_s = float(info.first_frame_s - info.container_start_s)
-        sound = opened[str(info.audio_index)].filter("asetpts", f"PTS-({lead_s:.6f})/TB")
-        streams.append(sound.filter("aresample", 48000, first_pts=0, **{"async": 1}))
+        # Opened apart, or FFmpeg would mend a jump in the pictures' clock by the sound's, and so
+        # otherwise than for the frame store.
+        sound = command.read(source)[str(info.audio_index)]
+        sound = sound.filter("asetpts", f"PTS-({float(info.audio_lead_s):.6f})/TB")
+        streams.append(sound.filter("aresample", 48000, **{"async": 1}).filter("atrim", start=0))
     options = {
         "c:v": "libx264",
         "preset": "veryfast",
@@ -143,7 +147,7 @@ def make_frames(
     store, tiles = folder / "frames.mp4", folder / "tiles.rgb"
     frame_count = -(-duration_ms * fps // 1000)
     strip = _plan_filmstrip(folder / "filmstrip.jpg", info, duration_ms) if filmstrip else None
-    upright = pictures.on_our_clock(pictures.open_source(source, info), info).split()
+    upright = pictures.on_our_clock(source, info).split()
     squares = pictures.scaled(pictures.at_rate(upright[0], fps, frame_count), info, size, size)
     outputs = [command.write(store, squares, **STORE_ENCODING)]
     if strip:

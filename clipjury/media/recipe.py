@@ -12,12 +12,14 @@ MAX_SHORT_SIDE = 4320
 VIDEO_SUFFIXES = frozenset(
     {
         *(".mp4", ".m4v", ".mov", ".3gp", ".3g2", ".f4v", ".mkv", ".webm", ".avi", ".flv"),
-        *(".ts", ".mts", ".m2ts", ".mpg", ".mpeg", ".vob", ".wmv", ".asf", ".ogv", ".mxf", ".dv"),
+        *(".ts", ".mts", ".m2ts", ".mpg", ".mpeg", ".vob", ".wmv", ".asf", ".ogv", ".dv"),
     }
 )
 
 # For FFmpeg and PyAV alike. None of these demuxers opens another file, as a playlist's would.
 INPUT_OPTIONS = {
     "protocol_whitelist": "file",
-    "format_whitelist": "mov,matroska,avi,flv,mpegts,mpeg,asf,ogg,mxf,dv",
+    "format_whitelist": "mov,matroska,avi,flv,mpegts,mpeg,asf,ogg,dv",
 }
+# A picture can grow in mid-file, after the probe. Twice the limit leaves room for padding.
+DECODER_OPTIONS = {"max_pixels": str(2 * MAX_LONG_SIDE * MAX_SHORT_SIDE)}
