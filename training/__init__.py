@@ -1,1 +1,1 @@
-"""A build's folder in, a run's folder out. It needs torch and no Django."""
+"""PyTorch: a build's folder in, a run's folder out. See docs/training.md."""

@@ -58,5 +58,5 @@ class Window(BaseModel):
     video: str
     start: float
     end: float
-    class_name: str = Field(validation_alias="class", serialization_alias="class")
+    class_name: str = Field(serialization_alias="class")
     scores: dict[str, float]

@@ -1,0 +1,184 @@
+"""`python -m training`: JSON Lines on standard output, everything else on standard error."""
+
+import argparse
+import errno
+import os
+import sys
+import traceback
+from collections.abc import Callable, Sequence
+from contextlib import redirect_stdout
+from pathlib import Path
+from typing import get_args
+
+import platformdirs
+import torch
+from pydantic import BaseModel, ValidationError
+
+from clipjury.errors import ClipjuryError
+from clipjury.formats.progress import Checked, Event, Failed, Hardware
+from clipjury.formats.run import CONFIG, ModelName, RunConfig
+from training import runs
+from training.check import check
+from training.classify import classify
+from training.export import write_onnx
+from training.weights import Weights
+from training.world import World, best_device, joined
+
+Write = Callable[[BaseModel], None]
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    arguments, results = _parser().parse_args(argv), sys.stdout
+
+    def write(line: BaseModel) -> None:
+        print(line.model_dump_json(by_alias=True, ensure_ascii=True), file=results, flush=True)
+
+    with redirect_stdout(sys.stderr):  # some libraries print
+        try:
+            return arguments.command(arguments, write)
+        except KeyboardInterrupt:
+            return 130
+        except BrokenPipeError:  # the reader has gone, as with `| head`
+            os.dup2(os.open(os.devnull, os.O_WRONLY), results.fileno())
+            return 1
+        except Exception as error:
+            message = _plain_cause(error)
+            print(message)
+            if arguments.command is _run:
+                write(Failed(message=message))
+            return 1
+
+
+def _plain_cause(error: Exception) -> str:
+    text = str(error).strip()
+    if isinstance(error, ClipjuryError):
+        return text.rpartition("ClipjuryError: ")[2]  # a loader's worker puts its traceback first
+    if isinstance(error, torch.OutOfMemoryError | MemoryError) or "allocate memory" in text:
+        return (
+            "Out of memory. Close other programs, lower micro_batch_size, "
+            "or build with smaller frames, and train again."
+        )
+    if "shared memory" in text or "(shm)" in text:
+        return "The loader is out of shared memory. In Docker, raise --shm-size to 2g or more."
+    if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
+        return "The disk is full. Free some space and try again."
+    if isinstance(error, OSError) and error.filename:
+        return f"Cannot use {error.filename}: {error.strerror}."
+    traceback.print_exception(error)
+    return f"An unexpected {type(error).__name__}: {text[:300]} The log has the details."
+
+
+def _run(arguments: argparse.Namespace, write: Write) -> int:
+    build, run, cache = arguments.build, arguments.run, arguments.cache
+    with joined() as world:
+
+        def emit(event: Event) -> None:
+            if world.leads:
+                write(event)
+
+        if "trained" in arguments:
+            runs.validate(build, run, arguments.trained, cache, world, emit)
+        else:
+            saved = RunConfig.read(run / CONFIG) if (run / CONFIG).exists() else RunConfig()
+            runs.train(build, run, _overridden(saved, arguments), cache, world, emit)
+    return 0
+
+
+def _overridden(config: RunConfig, arguments: argparse.Namespace) -> RunConfig:
+    given = {key: value for key, value in vars(arguments).items() if key in RunConfig.model_fields}
+    try:
+        return RunConfig.model_validate(config.model_dump() | given)
+    except ValidationError as error:
+        first = error.errors()[0]
+        raise ClipjuryError(f"{_flag(str(first['loc'][0]))}: {first['msg']}.") from None
+
+
+def _classify(arguments: argparse.Namespace, write: Write) -> int:
+    weights, device, status = Weights.read(arguments.file), best_device(), 0
+    weights.model.to(device)  # a problem with the model is not a problem of each video
+    for source in arguments.videos:
+        try:
+            for window in classify(weights, source, device):
+                write(window)
+        except ClipjuryError as error:
+            print(f"{source}: {error}")
+            status = 1
+    return status
+
+
+def _onnx(arguments: argparse.Namespace, write: Write) -> int:
+    write_onnx(Weights.read(arguments.file), arguments.out)
+    return 0
+
+
+def _check(arguments: argparse.Namespace, write: Write) -> int:
+    world, status = World(), 0
+    config = _overridden(RunConfig(), arguments)
+    for name in [config.model] if "model" in arguments else get_args(ModelName):
+        try:
+            ok, message = True, check(config.model_copy(update={"model": name}), world)
+        except Exception as error:
+            ok, message, status = False, _plain_cause(error), 1
+        write(Checked(model=name, device=world.describe(), ok=ok, message=message))
+    return status
+
+
+def _device(arguments: argparse.Namespace, write: Write) -> int:
+    count = torch.cuda.device_count() if torch.cuda.is_available() else 0
+    write(Hardware(gpus=[torch.cuda.get_device_name(index) for index in range(count)]))
+    return 0
+
+
+def _flag(setting: str) -> str:
+    return "--" + setting.replace("_", "-")
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(prog="python -m training")
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+
+    def add(name: str, command: Callable[..., int], text: str) -> argparse.ArgumentParser:
+        added = commands.add_parser(name, help=text, description=text)
+        added.set_defaults(command=command)
+        return added
+
+    train = add("train", _run, "Train on a build, or resume. Flags override RUN/config.json.")
+    validate = add("validate", _run, "Score a trained run on another build.")
+    for each in train, validate:
+        each.add_argument("build", type=Path, metavar="BUILD")
+        each.add_argument("run", type=Path, metavar="RUN")
+        each.add_argument(
+            "--cache",
+            type=Path,
+            default=platformdirs.user_cache_path("clipjury"),
+            metavar="DIR",
+            help="Where the quick model keeps features. Default: %(default)s",
+        )
+    validate.add_argument("--trained", type=Path, required=True, metavar="OLD_RUN")
+
+    scoring = add("classify", _classify, "Score each window of each video.")
+    onnx = add("onnx", _onnx, "Export weights as ONNX.")
+    for each in scoring, onnx:
+        each.add_argument("file", type=Path, metavar="WEIGHTS")
+    scoring.add_argument("videos", type=Path, nargs="+", metavar="FILE")
+    onnx.add_argument("out", type=Path, metavar="OUT")
+
+    trial = add("check", _check, "Run one training step of each model, or of --model.")
+    add("device", _device, "List this machine's GPUs.")
+
+    for name, field in RunConfig.model_fields.items():
+        text = f"{field.description} Default: {field.default}."
+        for each in train, trial:
+            if field.annotation is bool:
+                action = argparse.BooleanOptionalAction
+                each.add_argument(_flag(name), action=action, default=argparse.SUPPRESS, help=text)
+            else:
+                choices = get_args(field.annotation) or None
+                each.add_argument(
+                    _flag(name), choices=choices, default=argparse.SUPPRESS, help=text
+                )
+    return parser
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,87 @@
+"""The model card that goes with a run's weights."""
+
+import html
+import re
+from dataclasses import asdict
+
+import numpy as np
+
+from clipjury.algorithms.scores import confusion, instance_prediction, summarise
+from clipjury.formats.run import QUICK_SETTINGS, WEIGHTS, InstancePrediction, RunResult
+from training.weights import Description
+
+LIMITS = """\
+Every window gets one of these classes, even one that shows none of them. The scores hold for
+footage like this build's; other cameras, places and people may do much worse. Measure on your own
+footage first, and have a person check whatever is decided about someone."""
+
+
+def model_card(result: RunResult, description: Description, sample_count: int) -> str:
+    config = result.config
+    settings = config.model_dump(include=set(QUICK_SETTINGS) if config.model == "quick" else None)
+    if config.weights not in ("pretrained", "none"):
+        settings["weights"] = "from a file"  # a card is shared, and a server's paths are private
+    facts = {
+        "build": result.build_hash,
+        **asdict(description.sampling),
+        **settings,
+        "device": result.device,
+        **result.versions,
+    }
+    if description.hub_backbone:
+        facts["backbone (downloaded on first use)"] = ", ".join(description.hub_backbone)
+    groups = {video.group for video in result.trained_on}
+    sections = [
+        "---\npipeline_tag: video-classification\ntags: [clipjury]\n---",
+        f"# Video classifier ({config.model})",
+        f"It sorts windows of {description.sampling.sample_ms / 1000:g} s into these classes: "
+        f"{', '.join(map(_as_text, result.classes))}. Trained with clipjury on {sample_count} "
+        f"samples from {len(result.trained_on)} videos in {len(groups)} groups.",
+        f"```sh\npython -m training classify {WEIGHTS} video.mp4\n"
+        f"python -m training onnx {WEIGHTS} model.onnx\n```",
+        "## Scores",
+        _scores(result),
+        "## Limits",
+        LIMITS,
+        "## How it was made",
+        _table(["setting", "value"], [[name, str(value)] for name, value in facts.items()]),
+    ]
+    return "\n\n".join(sections) + "\n"
+
+
+def _scores(result: RunResult) -> str:
+    rows = [
+        row
+        for side in ("val", "test")
+        for row in _side_rows(side, [p for p in result.predictions if p.side == side], result)
+    ]
+    if not rows:
+        return "None: every video of the build was on the training side."
+    header = ["side", "unit", "count", "accuracy", "balanced", "macro F1", "commonest class"]
+    table = _table(header, rows)
+    if result.best_epoch is None:
+        return f"{table}\n\nThese videos chose nothing about the model."
+    return f"{table}\n\nEpoch {result.best_epoch} was chosen on `val`, which flatters that side."
+
+
+def _side_rows(
+    side: str, predictions: list[InstancePrediction], result: RunResult
+) -> list[list[str]]:
+    samples = [(p.class_index, np.argmax(row)) for p in predictions for row in p.probabilities]
+    instances = [(p.class_index, instance_prediction(p.probabilities)) for p in predictions]
+    rows = []
+    for unit, pairs in ("samples", samples), ("instances", instances):
+        if pairs:
+            actual, predicted = np.array(pairs).T
+            scores = summarise(confusion(actual, predicted, len(result.classes)))
+            shares = scores.accuracy, scores.balanced_accuracy, scores.macro_f1, scores.baseline
+            rows.append([side, unit, str(len(pairs)), *(f"{share:.1%}" for share in shares)])
+    return rows
+
+
+def _table(header: list[str], rows: list[list[str]]) -> str:
+    return "\n".join(f"| {' | '.join(row)} |" for row in [header, ["---"] * len(header), *rows])
+
+
+def _as_text(name: str) -> str:
+    return re.sub(r"[\\`*_\[\]|~]", r"\\\g<0>", html.escape(" ".join(name.split()), quote=False))

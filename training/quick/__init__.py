@@ -1,0 +1,1 @@
+"""The quick model: frozen pretrained features, cached by content, under a linear head."""
