@@ -1,6 +1,7 @@
 """Child processes that never outlive the work that started them."""
 
 import os
+import signal
 import subprocess
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
@@ -35,9 +36,11 @@ def child(args: Sequence[str | os.PathLike], **popen_kwargs: Any) -> Iterator[su
                 process_group=0,
             )
             stack.enter_context(watchdog)
-            # A line, not only the end of input: a fork of this process may hold the pipe open.
-            stack.callback(watchdog.communicate, b"\n")
+            stack.callback(watchdog.kill)
             popen_kwargs["process_group"] = watchdog.pid
         process = stack.enter_context(subprocess.Popen(args, **popen_kwargs))
         stack.callback(process.kill)
+        if os.name == "posix":
+            # First of all: a pipe that a thread reads cannot close while a grandchild holds it.
+            stack.callback(os.killpg, watchdog.pid, signal.SIGKILL)
         yield process

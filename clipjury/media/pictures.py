@@ -1,4 +1,4 @@
-"""FFmpeg filters from any source to upright, progressive BT.709 pictures on our clock."""
+"""FFmpeg filters from any source to upright, progressive, 8-bit SDR pictures on our clock."""
 
 from fractions import Fraction
 from pathlib import Path
@@ -9,7 +9,8 @@ from clipjury.media import command, recipe
 from clipjury.media.probe import Probe
 
 _BT2020 = {"colorspace": "bt2020nc", "color_primaries": "bt2020"}
-_BT709 = {"colorspace": "bt709", "color_primaries": "bt709", "color_trc": "bt709"}
+_HDR_WHITE_NITS = 203  # reference white, ITU-R BT.2408
+_HDR_PEAK_NITS = 1000
 
 
 def on_our_clock(source: Path, info: Probe) -> ffmpeg.Stream:
@@ -35,24 +36,25 @@ def at_rate(pictures: ffmpeg.Stream, fps: Fraction | int, count: int | None) -> 
 
 
 def scaled(pictures: ffmpeg.Stream, info: Probe, width: int, height: int) -> ffmpeg.Stream:
+    # Every reader knows both usual matrices, and changing one for the other costs time and colour.
+    matrix = info.colour_matrix or "bt709"
     if info.hdr_transfer:
         pictures = (
             pictures.filter("setparams", color_trc=info.hdr_transfer, **_BT2020)
             .filter("scale", width, height, flags="bicubic")
-            .filter("zscale", transfer="linear", npl=203)  # HDR reference white, ITU-R BT.2408
+            .filter("zscale", transfer="linear", npl=_HDR_WHITE_NITS)
             .filter("format", "gbrpf32le")
             .filter("zscale", primaries="bt709")
-            .filter("tonemap", "mobius", desat=0, peak=1000 / 203)
-            .filter("zscale", transfer="bt709", matrix="bt709", range="tv")
+            .filter("tonemap", "mobius", desat=0, peak=_HDR_PEAK_NITS / _HDR_WHITE_NITS)
+            .filter("zscale", transfer="bt709", matrix=matrix, range="tv")
         )
     else:
+        colours = {"in_color_matrix": info.colour_matrix or "auto", "out_color_matrix": matrix}
         pictures = pictures.filter(
-            "scale",
-            width,
-            height,
-            flags="bicubic",
-            in_color_matrix=info.colour_matrix,
-            out_color_matrix="bt709",
-            out_range="tv",
+            "scale", width, height, flags="bicubic", out_range="tv", **colours
         )
-    return pictures.filter("format", "yuv420p").filter("setsar", 1).filter("setparams", **_BT709)
+    return (
+        pictures.filter("format", "yuv420p")
+        .filter("setsar", 1)
+        .filter("setparams", colorspace=matrix, color_primaries="bt709", color_trc="bt709")
+    )

@@ -22,6 +22,7 @@ from clipjury.media import recipe, truncation
 MAX_GAP_S = 10
 
 _HDR_TRANSFERS = {16: "smpte2084", 18: "arib-std-b67"}  # PQ and HLG, numbered by ITU-T H.273
+_COLOUR_MATRICES = {1: "bt709", 5: "smpte170m", 6: "smpte170m"}
 _UNSPECIFIED_MATRIX = 2
 _UPRIGHT = (1, 0, 0, 1)
 _QUARTER_TURNS = {_UPRIGHT, (0, 1, -1, 0), (-1, 0, 0, -1), (0, -1, 1, 0)}
@@ -59,7 +60,7 @@ class Probe:
     turned: bool  # rotated or mirrored for display
     interlaced: bool
     hdr_transfer: str | None
-    colour_matrix: str  # for FFmpeg's scale filter
+    colour_matrix: str | None  # BT.709 or BT.601 by FFmpeg's name; None for any other
     browsers_play_video: bool
     browsers_play_audio: bool
     plain_mp4: bool  # an unfragmented MP4 that holds nothing but this video and audio
@@ -154,8 +155,6 @@ def _describe(path: Path, container: InputContainer) -> Probe:
     _check_resolution(width, height)
 
     hdr_transfer = _HDR_TRANSFERS.get(frame.color_trc)
-    # Players take untagged HD for BT.709, where FFmpeg would take it for BT.601.
-    untagged_hd = frame.colorspace == _UNSPECIFIED_MATRIX and frame.height >= 720
     audio_zero_s = Fraction(container.start_time or 0, av.time_base)
     if audio and clock_may_jump:
         audio_zero_s = _seconds(audio, audio.start_time)
@@ -174,7 +173,7 @@ def _describe(path: Path, container: InputContainer) -> Probe:
         turned=orientation != _UPRIGHT,
         interlaced=frame.interlaced_frame,
         hdr_transfer=hdr_transfer,
-        colour_matrix="bt709" if untagged_hd else "auto",
+        colour_matrix=_colour_matrix(frame),
         browsers_play_video=video.codec_context.name == "h264"
         and frame.format.name in ("yuv420p", "yuvj420p")
         and max(width, height) <= 4096
@@ -237,6 +236,12 @@ def _orientation(frame: av.VideoFrame) -> tuple[int, ...]:
         return _UPRIGHT
     a, b, _, c, d = struct.unpack_from("5i", bytes(matrix))
     return tuple((value > 0) - (value < 0) for value in (a, b, c, d))
+
+
+def _colour_matrix(frame: av.VideoFrame) -> str | None:
+    if frame.colorspace == _UNSPECIFIED_MATRIX:
+        return "bt709" if frame.height >= 720 else "smpte170m"  # as players guess
+    return _COLOUR_MATRICES.get(frame.colorspace)
 
 
 def _measure_ms(path: Path, video_index: int, clock_may_jump: bool) -> int:
