@@ -11,6 +11,7 @@ from pathlib import Path
 import av
 import numpy as np
 
+from clipjury.errors import ClipjuryError
 from clipjury.media.probe import open_video
 
 
@@ -54,6 +55,16 @@ class Clock:
 
 
 def read_clock(path: Path, stream_index: int, heartbeat: Callable[[], None]) -> Clock:
+    """`heartbeat` is called twice a second, and may raise to stop the reading."""
+    try:
+        return _read(path, stream_index, heartbeat)
+    except av.FFmpegError as error:
+        raise ClipjuryError(
+            "The video is damaged: it cannot be read to its end. Copy or download it again."
+        ) from error
+
+
+def _read(path: Path, stream_index: int, heartbeat: Callable[[], None]) -> Clock:
     starts, lengths = array("q"), array("q")
     shows_all, last_key_frame = True, -inf
     next_beat = time.monotonic() + 0.5

@@ -5,6 +5,7 @@ from fractions import Fraction
 from math import ceil
 
 import av
+import numpy as np
 import pytest
 
 from clipjury.media.frames import stream_frames
@@ -70,6 +71,19 @@ def test_the_video_ends_with_its_last_frame(tmp_path, show, rate, duration_ms, f
     assert prepared.playable.duration_ms == duration_ms
     assert prepared.info.frame_rate == pytest.approx(Fraction(rate))
     assert_one_clock(prepared, times, show, fps=fps)
+
+
+@pytest.mark.parametrize(
+    ("codec", "suffix"), [("libx264", "mp4"), ("mpeg4", "mp4"), ("mpeg4", "mkv")]
+)
+def test_a_last_frame_that_is_held_keeps_its_length(tmp_path, show, codec, suffix):
+    times = numbered_video(tmp_path / "steady.mp4", rate=25, seconds=1, codec=codec)
+    hold = "-c copy -bsf:v setts=duration='if(eq(N,24),3/TB,DURATION)'"
+    source = ffmpeg("-i", tmp_path / "steady.mp4", hold, tmp_path / f"held.{suffix}")
+    prepared = prepare(source, tmp_path)
+    assert prepared.playable.duration_ms == 3960
+    assert_one_clock(prepared, times, show)
+    assert np.array_equal(list(stream_frames(source, 10, 64)), prepared.stored())
 
 
 def test_the_clock_holds_after_an_hour(tmp_path, show):
