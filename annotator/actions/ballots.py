@@ -1,0 +1,32 @@
+"""Storing ballots, whether handed in or imported."""
+
+from collections.abc import Sequence
+
+from django.utils import timezone
+
+from annotator.models import Ballot, BallotRevision, Project
+
+
+def store_ballots(project: Project, ballots: Sequence[Ballot], imported: bool) -> None:
+    """Make each its labeller's ballot on its locked video, and append it to the history."""
+    now = timezone.now()
+    for ballot in ballots:
+        ballot.submitted_at, ballot.guideline_version = now, project.guideline_version
+    Ballot.objects.bulk_create(
+        ballots,
+        update_conflicts=True,
+        unique_fields=["video", "labeller"],
+        update_fields=["status", "revision", "marks", "blind", "guideline_version", "submitted_at"],
+    )
+    BallotRevision.objects.bulk_create(
+        BallotRevision(
+            ballot_id=ballot.pk,
+            number=ballot.revision,
+            marks=ballot.marks,
+            blind=ballot.blind,
+            imported=imported,
+            guideline_version=ballot.guideline_version,
+            created_at=now,
+        )
+        for ballot in ballots
+    )

@@ -1,0 +1,149 @@
+"""The life of a `Job` row: queued, claimed under a lease, ended."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from datetime import timedelta
+from typing import Any
+
+from django.db import transaction
+from django.db.models import F, QuerySet
+from django.utils import timezone
+
+from annotator.errors import Conflict
+from annotator.models import Job, Project, Worker
+from clipjury.processes import Cancelled
+
+LEASE = timedelta(seconds=30)
+RESEND_AFTER = timedelta(seconds=30)
+RESEND_AT_MOST = 100
+MAX_CRASHES = 3
+
+_sending = ContextVar("sending", default=True)
+
+
+@contextmanager
+def kept_from_workers() -> Iterator[None]:
+    """Send none of the jobs that the block queues: a command runs its own."""
+    reset = _sending.set(False)
+    try:
+        yield
+    finally:
+        _sending.reset(reset)
+
+
+def enqueue(project: Project, kind: Job.Kind, **payload: Any) -> Job:
+    queue = Job.Queue.TRAIN if kind == Job.Kind.TRAIN else Job.Queue.MEDIA
+    send_at = timezone.now() + RESEND_AFTER
+    job = project.jobs.create(kind=kind, queue=queue, payload=payload, send_at=send_at)
+    _send_on_commit(job)
+    return job
+
+
+def _send_on_commit(job: Job) -> None:
+    def send() -> None:
+        from annotator import broker  # Celery takes a third of a second to import
+
+        broker.send(job.pk, job.queue)
+
+    if _sending.get():
+        # If the broker is down the job still exists, and the sweeper sends it later.
+        transaction.on_commit(send, robust=True)
+
+
+def cancel(job: Job) -> None:
+    """Its worker notices at the next renewal, and may write nothing from now on."""
+    active = Job.objects.filter(pk=job.pk, state__in=Job.ACTIVE)
+    active.update(state=Job.State.CANCELLED, ended_at=timezone.now())
+
+
+def retry(job: Job) -> None:
+    ended = Job.objects.filter(pk=job.pk, state__in=[Job.State.FAILED, Job.State.CANCELLED])
+    send_at = timezone.now() + RESEND_AFTER
+    if not ended.update(state=Job.State.QUEUED, error="", crashes=0, send_at=send_at):
+        raise Conflict("Only work that failed or was cancelled can be tried again.")
+    _send_on_commit(job)
+
+
+def claim(job_id: int, worker: str) -> Job | None:
+    """Start a new attempt, unless someone else has or the job is over."""
+    now = timezone.now()
+    with transaction.atomic():
+        claimed = Job.objects.filter(pk=job_id, state=Job.State.QUEUED).update(
+            state=Job.State.RUNNING,
+            attempt=F("attempt") + 1,
+            worker=worker,
+            lease_until=now + LEASE,
+            started_at=now,
+            ended_at=None,
+            progress=0,
+            stage="",
+        )
+        return Job.objects.select_related("project").get(pk=job_id) if claimed else None
+
+
+def _this_attempt(job: Job) -> QuerySet[Job]:
+    return Job.objects.filter(pk=job.pk, state=Job.State.RUNNING, attempt=job.attempt)
+
+
+def renew(job: Job) -> bool:
+    """Store an attempt's progress. False means that it was cancelled or replaced."""
+    renewed = _this_attempt(job).update(
+        lease_until=timezone.now() + LEASE, progress=job.progress, stage=job.stage, log=job.log
+    )
+    return bool(renewed)
+
+
+@contextmanager
+def as_attempt(job: Job, last: bool = False) -> Iterator[None]:
+    """A transaction that only a job's live attempt can commit. `last` ends the job with it."""
+    with transaction.atomic():
+        if not renew(job):
+            raise Cancelled
+        yield
+        if last:
+            end(job)
+
+
+def end(job: Job, error: str = "") -> None:
+    _this_attempt(job).update(
+        state=Job.State.FAILED if error else Job.State.DONE,
+        progress=job.progress if error else 1,
+        error=error,
+        log=job.log,
+        ended_at=timezone.now(),
+    )
+
+
+def release(worker: str) -> None:
+    """Queue again what a worker that was stopped on purpose had been doing."""
+    running = Job.objects.filter(state=Job.State.RUNNING, worker=worker)
+    running.update(state=Job.State.QUEUED, send_at=timezone.now())
+    Worker.objects.filter(name=worker).delete()
+
+
+def requeue_lost() -> None:
+    """A lease that has run out means that its worker died."""
+    now = timezone.now()
+    lost = Job.objects.filter(state=Job.State.RUNNING, lease_until__lt=now)
+    if lost.exists():
+        lost.filter(crashes__gte=MAX_CRASHES - 1).update(
+            state=Job.State.FAILED,
+            ended_at=now,
+            error=f"Its worker died {MAX_CRASHES} times while doing this. Is memory running out?",
+        )
+        lost.update(state=Job.State.QUEUED, crashes=F("crashes") + 1, send_at=now)
+
+
+def resend_overdue(queue: str) -> None:
+    """Send the head of a queue again, in case its messages were lost. A copy finds no claim."""
+    now = timezone.now()
+    head = Job.objects.filter(state=Job.State.QUEUED, queue=queue).order_by("id")[:RESEND_AT_MOST]
+    overdue = [job for job in head if job.send_at <= now]
+    Job.objects.filter(pk__in=[job.pk for job in overdue]).update(send_at=now + RESEND_AFTER)
+    for job in overdue:
+        _send_on_commit(job)
+
+
+def report_worker(name: str, queue: str) -> None:
+    Worker.objects.update_or_create(name=name, defaults={"queue": queue, "seen_at": timezone.now()})

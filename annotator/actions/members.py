@@ -1,0 +1,72 @@
+from contextlib import AbstractContextManager
+
+from django.db import transaction
+from django.db.models import Q
+
+from annotator import access
+from annotator.actions import accounts
+from annotator.actions.revote import changing
+from annotator.errors import Conflict
+from annotator.models import Invitation, Membership, Project, Role, User, Video
+from annotator.queries.projects import has_site_admin, user_named
+from clipjury.errors import ClipjuryError
+
+
+def invite(actor: User | None, project: Project, name: str, role: Role) -> tuple[User, str | None]:
+    """Add a member, or change their role. Gives a link's path for one who has no password yet.
+
+    An actor of None is a command on the server.
+    """
+    with transaction.atomic():
+        user = user_named(name.strip()) or accounts.create_user(name)
+        link = None if user.has_usable_password() else password_link(actor, user)
+        set_member(project, user, role)
+    return user, link
+
+
+def password_link(actor: User | None, user: User) -> str:
+    if actor and not access.may_set_password(actor, user):
+        raise Conflict(f"Only a site admin can make a link for {user}.")
+    return accounts.issue_link(Invitation.Purpose.PASSWORD, user)
+
+
+def set_member(project: Project, user: User, role: Role, labels: bool | None = None) -> Membership:
+    """Labellers always label. Leads and admins do if `labels` says so, or said so before."""
+    with _changing_who_labels(project):
+        member = project.memberships.filter(user=user).first() or Membership(
+            project=project, user=user, labels=False, guideline_read=project.guideline_version
+        )
+        if member.role == Role.ADMIN != role:
+            _keep_an_admin(member)
+        if labels is None:
+            labels = member.labels and member.role != Role.LABELLER
+        member.role, member.labels = role, labels or role == Role.LABELLER
+        member.save()
+    return member
+
+
+def opt_in(lead: User, project: Project, labels: bool) -> Membership:
+    """A site admin becomes a member by this, if they were none."""
+    member = project.memberships.filter(user=lead).first()
+    return set_member(project, lead, Role(member.role) if member else Role.ADMIN, labels)
+
+
+def remove_member(member: Membership) -> None:
+    """Their access ends at once and their videos go to others. Their ballots stay."""
+    with _changing_who_labels(member.project):
+        if member.role == Role.ADMIN:
+            _keep_an_admin(member)
+        member.delete()
+        member.user.invitations.all().delete()
+
+
+def _changing_who_labels(project: Project) -> AbstractContextManager[list[int]]:
+    return changing(
+        project, project.videos.filter(Q(stage__in=Video.UNFINISHED) | Q(practice=True))
+    )
+
+
+def _keep_an_admin(leaving: Membership) -> None:
+    others = leaving.project.memberships.filter(role=Role.ADMIN).exclude(pk=leaving.pk)
+    if not others.exists() and not has_site_admin():
+        raise ClipjuryError(f"{leaving.user} is the only admin. Make someone else one first.")

@@ -1,0 +1,9 @@
+from clipjury.errors import ClipjuryError
+
+
+class Conflict(ClipjuryError):
+    """Someone else, or another tab, got there first."""
+
+
+class Locked(ClipjuryError):
+    """The blindness rule forbids it."""

@@ -1,0 +1,15 @@
+"""Where links that commands print should point."""
+
+from django.conf import settings
+
+DEFAULT = "http://127.0.0.1:8000"
+
+
+def remember(address: str) -> None:
+    (settings.HOME / "address").write_text(address)
+
+
+def absolute(path: str) -> str:
+    """Under CLIPJURY_URL, or else where the server last listened."""
+    last = settings.HOME / "address"
+    return (settings.PUBLIC_URL or (last.read_text() if last.exists() else DEFAULT)) + path

@@ -1,0 +1,73 @@
+"""What clipjury's commands have in common. Importing this needs no settings."""
+
+import argparse
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+from django.core.management.base import BaseCommand, CommandParser
+
+from clipjury.errors import ClipjuryError
+from clipjury.formats.sheet import ReadOptions
+
+
+class FileCommand(BaseCommand):
+    """A command that needs no data folder."""
+
+    requires_system_checks = []
+    suppressed_base_arguments = {
+        *("--version", "--verbosity", "--settings", "--pythonpath", "--traceback"),
+        *("--no-color", "--force-color", "--skip-checks"),
+    }
+
+    def say(self, text: object) -> None:
+        """For everything that is not the result."""
+        self.stderr.write(str(text), style_func=str)
+
+    def write_lines(self, lines: Iterable[str]) -> None:
+        for line in lines:
+            self.stdout.write(line, ending="")
+
+
+class DataCommand(FileCommand):
+    """A command on the data folder, which is made and migrated on first use."""
+
+    def execute(self, *args: Any, **options: Any) -> Any:
+        from django.db import OperationalError
+
+        from annotator.pipelines.upgrade import upgrade
+
+        try:
+            upgrade()
+            return super().execute(*args, **options)
+        except OperationalError as error:
+            raise ClipjuryError(f"The database could not be used: {error}") from None
+
+
+def _pair(text: str) -> tuple[str, str]:
+    left, equals, right = text.partition("=")
+    if not equals:
+        raise argparse.ArgumentTypeError(f"{text!r} needs an = sign")
+    return left, right
+
+
+def add_label_file(parser: CommandParser) -> None:
+    parser.add_argument("file", type=Path, help="CSV, TSV or xlsx")
+    many: dict[str, Any] = {"action": "append", "default": []}
+    parser.add_argument(
+        "--column", type=_pair, metavar="OURS=THEIRS", help="such as video=ID", **many
+    )
+    parser.add_argument("--class", type=_pair, metavar="OLD=NEW", help="rename a class", **many)
+    parser.add_argument("--ignore", metavar="CLASS", help="leave out this class's rows", **many)
+    parser.add_argument(
+        "--prefer", metavar="CLASS", help="this class wins where it overlaps another", **many
+    )
+
+
+def read_options(options: dict[str, Any]) -> ReadOptions:
+    return ReadOptions(
+        columns=dict(options["column"]),
+        classes=dict(options["class"]),
+        ignore=frozenset(options["ignore"]),
+        prefer=tuple(options["prefer"]),
+    )

@@ -1,0 +1,49 @@
+from collections import defaultdict
+from pathlib import Path
+from typing import Any
+
+from django.core.management.base import CommandParser
+
+from annotator.management.base import FileCommand, add_label_file, read_options
+from clipjury.algorithms.split import split
+from clipjury.algorithms.windows import Sampling, sample_count
+from clipjury.errors import ClipjuryError
+from clipjury.formats.table import TableRow, read_table, table_lines
+
+
+class Command(FileCommand):
+    help = "Give each row of a table its samples and side, 80/20 by group. Needs no project."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        add_label_file(parser)
+        parser.add_argument("--seed", type=int, default=0)
+
+    def handle(self, *, file: Path, seed: int, **options: Any) -> None:
+        rows = read_table(file, read_options(options)).rows
+        group_of = _groups(rows)
+        sampling = Sampling()
+        samples = [sample_count(row.end_ms - row.start_ms, sampling) for row in rows]
+        groups: defaultdict[str, dict[str, tuple[int, int]]] = defaultdict(dict)
+        for row, count in zip(rows, samples, strict=True):
+            sizes = groups[group_of[row.video]]
+            had_samples, had_instances = sizes.get(row.label, (0, 0))
+            sizes[row.label] = had_samples + count, had_instances + bool(count)
+        sides = split(groups, seed=seed)
+        kept = [name for name in (rows[0].extra if rows else ()) if name not in ("samples", "side")]
+        cells = (
+            (*row[:4], *(row.extra[name] for name in kept), count, sides[group_of[row.video]])
+            for row, count in zip(rows, samples, strict=True)
+        )
+        self.write_lines(table_lines(cells, [*kept, "samples", "side"]))
+
+
+def _groups(rows: list[TableRow]) -> dict[str, str]:
+    """Each video's group: the one that its rows name, or else its own."""
+    named: dict[str, str] = {}
+    for row in rows:
+        if (group := row.extra.get("group")) and named.setdefault(row.video, group) != group:
+            raise ClipjuryError(
+                f"Line {row.line} puts {row.video!r} in the group {group!r}, "
+                f"and another line in {named[row.video]!r}."
+            )
+    return {row.video: named.get(row.video, row.video) for row in rows}

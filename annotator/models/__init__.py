@@ -1,0 +1,38 @@
+from annotator.models.accounts import Invitation, User
+from annotator.models.ballots import Assignment, Ballot, BallotRevision, Note, Reference, Sighting
+from annotator.models.builds import Build
+from annotator.models.guidelines import Example, Guideline
+from annotator.models.jobs import Job, Worker
+from annotator.models.projects import LabelClass, Membership, Project, Role
+from annotator.models.runs import Run
+from annotator.models.table import Dispute, Instance, Ruling, Total, VideoTally
+from annotator.models.videos import FrameStore, Media, Video
+
+__all__ = [
+    "Assignment",
+    "Ballot",
+    "BallotRevision",
+    "Build",
+    "Dispute",
+    "Example",
+    "FrameStore",
+    "Guideline",
+    "Instance",
+    "Invitation",
+    "Job",
+    "LabelClass",
+    "Media",
+    "Membership",
+    "Note",
+    "Project",
+    "Reference",
+    "Role",
+    "Ruling",
+    "Run",
+    "Sighting",
+    "Total",
+    "User",
+    "Video",
+    "VideoTally",
+    "Worker",
+]

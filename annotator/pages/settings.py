@@ -1,0 +1,94 @@
+"""A project's settings and classes."""
+
+from copy import copy
+from typing import Any
+
+from django import forms
+from django.contrib import messages
+from django.http import HttpResponse
+from django.shortcuts import redirect, render
+from django.urls import path
+from django.views.decorators.http import require_POST
+
+from annotator import access
+from annotator.actions import classes, projects
+from annotator.models import Project, Role
+from annotator.models.projects import SETTINGS
+from annotator.pages.forms import bound, cleaned, refusals_on
+from annotator.pages.requests import Request
+from annotator.queries import projects as queries
+
+EFFECTS = ("Videos voted on", "Ballots still owed", "Instances", "Samples", "Disputes")
+
+
+class SettingsForm(forms.ModelForm):
+    class Meta:
+        model = Project
+        fields = SETTINGS
+
+
+class ClassForm(forms.Form):
+    name = forms.CharField(max_length=60)
+    title = forms.CharField(max_length=100, required=False)
+    background = forms.BooleanField(required=False)
+
+
+class MergeForm(forms.Form):
+    def __init__(self, project: Project, **options: Any) -> None:
+        super().__init__(**options)
+        for name in ("source", "target"):
+            self.fields[name] = forms.ModelChoiceField(project.classes.current())
+
+
+def settings(request: Request, project_id: int) -> HttpResponse:
+    """A change that re-votes is previewed first; pressing again, unchanged, applies it."""
+    project = access.project(request.user, project_id, Role.ADMIN)
+    form = bound(request, SettingsForm, instance=copy(project))
+    context: dict[str, Any] = {"project": project, "classes": queries.classes(project)}
+    if form.is_valid():
+        with refusals_on(form):
+            changes = {name: form.cleaned_data[name] for name in form.changed_data}
+            if changes.keys() <= {"name"} or request.POST.get("previewed") == repr(changes):
+                projects.update_settings(project, changes)
+                messages.success(request, "The settings are saved.")
+                return redirect("settings", project.pk)
+            preview = queries.preview(request.user, project, changes)
+            context |= {
+                "preview": preview,
+                "effects": zip(EFFECTS, preview.before, preview.after, strict=False),
+                "previewed": repr(changes),
+            }
+    return render(request, "annotator/projects/settings.html", {**context, "form": form})
+
+
+@require_POST
+def add_class(request: Request, project_id: int) -> HttpResponse:
+    project = access.project(request.user, project_id, Role.ADMIN)
+    added = classes.add_class(project, **cleaned(request, ClassForm))
+    messages.success(request, f"Added {added}. Say what it means on the Guidelines page.")
+    return redirect("settings", project.pk)
+
+
+@require_POST
+def edit_class(request: Request, class_id: int) -> HttpResponse:
+    label_class = access.label_class(request.user, class_id)
+    classes.update_class(label_class, **cleaned(request, ClassForm))
+    messages.success(request, f"Saved {label_class}.")
+    return redirect("settings", label_class.project_id)
+
+
+@require_POST
+def merge_classes(request: Request, project_id: int) -> HttpResponse:
+    project = access.project(request.user, project_id, Role.ADMIN)
+    given = cleaned(request, MergeForm, project=project)
+    classes.merge_class(**given)
+    messages.success(request, f"Every mark of {given['source']} is now one of {given['target']}.")
+    return redirect("settings", project.pk)
+
+
+urlpatterns = [
+    path("projects/<int:project_id>/settings/", settings, name="settings"),
+    path("projects/<int:project_id>/classes/", add_class, name="add-class"),
+    path("projects/<int:project_id>/classes/merge/", merge_classes, name="merge-classes"),
+    path("classes/<int:class_id>/", edit_class, name="edit-class"),
+]

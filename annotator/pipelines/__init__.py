@@ -1,0 +1,1 @@
+"""Long work. It runs outside transactions and is committed through actions."""

@@ -1,0 +1,81 @@
+"""Exports, as streams of text that the page, the API and the command pass on."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+
+from django.db.models import QuerySet
+
+from annotator import access
+from annotator.actions import sightings
+from annotator.models import Project, User, Video
+from annotator.queries import exports as rows
+from clipjury.formats.marks import marks_lines
+from clipjury.formats.paper import paper_lines, whole_seconds
+from clipjury.formats.sheet import csv_lines
+from clipjury.formats.table import table_lines
+from clipjury.formats.times import seconds_text
+
+
+@dataclass
+class Export:
+    lines: Iterator[str]
+    notes: list[str] = field(default_factory=list)  # what was left out, and why
+
+
+@dataclass(frozen=True)
+class Format:
+    title: str
+    description: str
+    make: Callable[[User | None, Project], Export]
+
+
+def _shown(viewer: User | None, videos: QuerySet[Video]) -> list[rows.VideoRow]:
+    shown = rows.by_name(videos.filter(excluded=False, practice=False))
+    sightings.record(viewer, (video.id for video in shown))
+    return shown
+
+
+def _marks(viewer: User | None, project: Project) -> Export:
+    labelled = project.videos.filter(ballots_counted__gt=0)
+    withheld = access.withheld(viewer, project)
+    export = Export(
+        marks_lines(rows.ballots(project, _shown(viewer, labelled.exclude(pk__in=withheld))))
+    )
+    if count := labelled.filter(pk__in=withheld).count():
+        export.notes.append(f"Withheld: {count} videos that you hold or could still be given.")
+    return export
+
+
+def _voted(viewer: User | None, project: Project) -> list[rows.VideoRow]:
+    return _shown(viewer, project.videos.filter(stage=Video.Stage.VOTED))
+
+
+def _table(viewer: User | None, project: Project) -> Export:
+    instances = rows.instances(project, _voted(viewer, project))
+    cells = ((*row[:-1], "yes" if row.ruled else "no") for row in instances)
+    return Export(table_lines(cells, ["group", "support", "ballots", "ruled"]))
+
+
+def _paper(viewer: User | None, project: Project) -> Export:
+    instances = rows.instances(project, _voted(viewer, project))
+    export = Export(paper_lines(row[:4] for row in instances))
+    stretches = project.instances.values_list("start_ms", "end_ms").iterator()
+    if count := sum(whole_seconds(*stretch) is None for stretch in stretches):
+        export.notes.append(f"Left out: {count} instances too short to hold a whole second.")
+    return export
+
+
+def _videos(viewer: User | None, project: Project) -> Export:
+    cells = (
+        (v.name, v.group, v.duration_ms and seconds_text(v.duration_ms), v.width, v.height)
+        for v in rows.by_name(project.videos.all())
+    )
+    return Export(csv_lines(["video", "group", "duration", "width", "height"], cells))
+
+
+FORMATS = {
+    "table": Format("Annotation table", "One row an instance, with its support.", _table),
+    "paper": Format("The paper's table", "Whole seconds, with the end included.", _paper),
+    "marks": Format("Marks", "The ballots that count, one row a mark.", _marks),
+    "videos": Format("Videos", "Each video's group, length and size.", _videos),
+}

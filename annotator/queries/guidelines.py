@@ -1,0 +1,37 @@
+from typing import NamedTuple
+
+from django.db.models import QuerySet
+
+from annotator.models import Example, Guideline, Project, User, Video
+
+
+class Change(NamedTuple):
+    class_id: int | None  # None is the general text
+    before: str
+    after: str
+
+
+def current(project: Project) -> Guideline:
+    return project.guidelines.get(version=project.guideline_version)
+
+
+def versions(project: Project) -> QuerySet[Guideline]:
+    return project.guidelines.select_related("author").order_by("-version")
+
+
+def changes(old: Guideline, new: Guideline) -> list[Change]:
+    texts = [Change(None, old.text, new.text)]
+    texts += [Change(int(key), old.classes.get(key, ""), text) for key, text in new.classes.items()]
+    return [change for change in texts if change.before != change.after]
+
+
+def unread_changes(labeller: User, project: Project) -> list[Change]:
+    behind = project.memberships.filter(user=labeller, guideline_read__lt=project.guideline_version)
+    read = behind.values_list("guideline_read", flat=True).first()
+    return changes(project.guidelines.get(version=read), current(project)) if read else []
+
+
+def examples(project: Project) -> QuerySet[Example]:
+    """An example gives away part of a vote, so it is hidden while its video is open again."""
+    shown = Example.objects.filter(label_class__project=project, video__stage=Video.Stage.VOTED)
+    return shown.select_related("video", "label_class")

@@ -1,0 +1,22 @@
+from collections.abc import Collection
+from datetime import timedelta
+
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from annotator.models import Job, Worker
+
+# A worker reports every few seconds.
+WORKER_SILENCE = timedelta(seconds=30)
+
+
+def by_ids(job_ids: Collection[int]) -> QuerySet[Job]:
+    return Job.objects.filter(pk__in=job_ids).order_by("id")
+
+
+def workers() -> QuerySet[Worker]:
+    return Worker.objects.filter(seen_at__gt=timezone.now() - WORKER_SILENCE).order_by("name")
+
+
+def is_served(queue: str) -> bool:
+    return workers().filter(queue=queue).exists()

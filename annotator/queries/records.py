@@ -1,0 +1,68 @@
+"""All that the vote needs to know of a video, read for many videos in a fixed number of queries."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple, TypeVar
+
+from annotator.models import Assignment, Ballot, Project, Reference, Ruling, Sighting, Video
+from clipjury.algorithms import vote
+from clipjury.algorithms.segments import Mark
+
+BATCH = 500
+
+T = TypeVar("T")
+
+
+def batches(items: Sequence[T]) -> Iterator[Sequence[T]]:
+    """Few enough for one query's parameters."""
+    return (items[first : first + BATCH] for first in range(0, len(items), BATCH))
+
+
+class Place(NamedTuple):
+    """An assignment without its draft."""
+
+    id: int
+    labeller_id: int
+    state: str
+    sent_back: bool
+    worked_ms: int
+
+
+@dataclass
+class Record:
+    video: Video
+    ballots: dict[int, list[Mark[int]]] = field(default_factory=dict)  # those that count
+    places: list[Place] = field(default_factory=list)
+    seen_by: set[int] = field(default_factory=set)
+    rulings: list[Ruling] = field(default_factory=list)  # those in force, oldest first
+    reference: list[Mark[int]] | None = None
+
+    @property
+    def ruled(self) -> list[vote.Ruling[int]]:
+        return [vote.Ruling(r.start_ms, r.end_ms, r.label_class_id) for r in self.rulings]
+
+    def outcome(self, project: Project) -> vote.Outcome[int]:
+        ballots = list(self.ballots.values())
+        return vote.vote(ballots, project.rules, self.video.duration_ms, self.ruled)
+
+
+def records(video_ids: Sequence[int]) -> list[Record]:
+    found = {video.pk: Record(video) for video in Video.objects.filter(pk__in=video_ids)}
+    counted = Ballot.objects.filter(video__in=found, status=Ballot.Status.COUNTED, set_aside=False)
+    for video_id, labeller_id, marks in counted.values_list("video", "labeller", "marks"):
+        found[video_id].ballots[labeller_id] = marks
+    places = Assignment.objects.filter(video__in=found)
+    for video_id, *place in places.values_list("video", *Place._fields):
+        found[video_id].places.append(Place(*place))
+    for video_id, user_id in Sighting.objects.filter(video__in=found).values_list("video", "user"):
+        found[video_id].seen_by.add(user_id)
+    for ruling in Ruling.objects.filter(video__in=found, undone_at=None):
+        found[ruling.video_id].rulings.append(ruling)
+    for video_id, marks in Reference.objects.filter(video__in=found).values_list("video", "marks"):
+        found[video_id].reference = marks
+    return list(found.values())
+
+
+def labeller_ids(project: Project) -> set[int]:
+    """The members who are given videos."""
+    return set(project.memberships.filter(labels=True).values_list("user", flat=True))

@@ -1,0 +1,201 @@
+"""Every route, with every role, an outsider and nobody. A new route fails here until it is listed."""
+
+import pytest
+from django.db import connection, transaction
+from django.test.utils import CaptureQueriesContext
+from django.urls import URLResolver, get_resolver, reverse
+
+from annotator.actions import accounts, guidelines, jobs, labelling, rulings
+from annotator.models import Invitation, Job, User
+
+PEOPLE = ["nobody", "outsider", "labeller", "lead", "admin", "site admin"]
+ANYONE, LOGGED_IN, MEMBER, LEAD, ADMIN, SITE_ADMIN = (PEOPLE[first:] for first in range(6))
+HOLDER = ["labeller"]  # of the video, whatever their role
+
+# Who may use each route: for all its methods, or by method.
+ROUTES = {
+    "healthz": ANYONE,
+    "login": ANYONE,
+    "logout": LOGGED_IN,
+    "join": ANYONE,
+    "home": LOGGED_IN,
+    "account": LOGGED_IN,
+    "new-token": LOGGED_IN,
+    "revoke-token": LOGGED_IN,
+    "api:schema": ANYONE,
+    "api:me": LOGGED_IN,
+    # Projects and people
+    "new-project": SITE_ADMIN,
+    "project": MEMBER,
+    "opt-in": LEAD,
+    "settings": ADMIN,
+    "add-class": ADMIN,
+    "edit-class": ADMIN,
+    "merge-classes": ADMIN,
+    "people": ADMIN,
+    "people-link": ADMIN,
+    "people-role": ADMIN,
+    "people-remove": ADMIN,
+    "api:projects": {"GET": LOGGED_IN, "POST": SITE_ADMIN},
+    "api:project": {"GET": MEMBER, "PATCH": ADMIN},
+    "api:preview": ADMIN,
+    "api:classes": ADMIN,
+    "api:class": ADMIN,
+    "api:merge": ADMIN,
+    "api:members": {"GET": LEAD, "POST": ADMIN},
+    "api:member": ADMIN,
+    "api:opt-in": LEAD,
+    # Guidelines
+    "guidelines": MEMBER,
+    "guidelines-edit": LEAD,
+    "guidelines-reopen": LEAD,
+    "remove-example": LEAD,
+    "api:guideline": LEAD,
+    "api:read": MEMBER,
+    "api:examples": LEAD,
+    "api:example": LEAD,
+    # Labelling
+    "label-next": MEMBER,
+    "ballots": MEMBER,
+    "editor": HOLDER,
+    "api:next": MEMBER,
+    "api:task": HOLDER,
+    "api:draft": HOLDER,
+    "api:ballot": HOLDER,
+    "api:skip": HOLDER,
+    "api:write-note": HOLDER,
+    "api:play": MEMBER,
+    "api:filmstrip": MEMBER,
+    "api:frame-times": MEMBER,
+    # Leading
+    "review": LEAD,
+    "give-up": LEAD,
+    "settle": LEAD,
+    "disputes": LEAD,
+    "leave-out": LEAD,
+    "table": LEAD,
+    "notes": LEAD,
+    "answer": LEAD,
+    "quality": LEAD,
+    "set-aside": LEAD,
+    "close-stuck": LEAD,
+    "api:review": LEAD,
+    "api:give-up": LEAD,
+    "api:rulings": LEAD,
+    "api:ruling": LEAD,
+    "api:close": LEAD,
+    "api:close-stuck": LEAD,
+    "api:one-more": LEAD,
+    "api:flags": LEAD,
+    "api:send-back": LEAD,
+    "api:reopen": LEAD,
+    "api:set-aside": LEAD,
+    "api:reference": LEAD,
+    "api:table": LEAD,
+    "api:disputes": LEAD,
+    "api:leave-out": LEAD,
+    "api:notes": LEAD,
+    "api:answer": LEAD,
+    "api:overview": LEAD,
+    "api:quality": LEAD,
+    # Videos
+    "videos": LEAD,
+    "videos-upload": LEAD,
+    "api:videos": LEAD,
+    "api:video": LEAD,
+    # Import and export
+    "transfer": LEAD,
+    "api:import": LEAD,
+    "api:export": LEAD,
+    # Builds
+    "builds": LEAD,
+    # Runs
+    "runs": LEAD,
+    # Jobs
+    "job": LEAD,
+    "cancel-job": ADMIN,
+    "retry-job": ADMIN,
+    "api:job": LEAD,
+    "api:cancel": ADMIN,
+    "api:retry": ADMIN,
+}
+
+
+def routes(resolver=None, prefix=""):
+    for entry in (resolver or get_resolver()).url_patterns:
+        if isinstance(entry, URLResolver):
+            yield from routes(entry, prefix + (f"{entry.namespace}:" if entry.namespace else ""))
+        else:
+            yield f"{prefix}{entry.name}", entry
+
+
+def methods(route):
+    view = getattr(route.callback, "cls", None)
+    names = ("get", "post", "put", "patch", "delete") if view else ("get", "post")
+    return [name.upper() for name in names if view is None or hasattr(view, name)]
+
+
+@pytest.fixture
+def people(team):
+    site_admin = User.objects.create_superuser("site-admin")
+    users = [None, team.outsider, team.labellers[0], team.lead, team.admin, site_admin]
+    return dict(zip(PEOPLE, users, strict=True))
+
+
+@pytest.fixture
+def arguments(team):
+    """One of everything that an address can name, by the name of its parameter."""
+    video, other = team.disputed(), team.agreed()
+    return {
+        "project_id": team.project.pk,
+        "video_id": video.pk,
+        "user_id": team.labellers[1].pk,
+        "class_id": team.classes["F"].pk,
+        "ruling_id": rulings.rule(team.lead, video, 0, 1000, None).pk,
+        "note_id": labelling.write_note(team.labellers[0], video, 0, "Is this a fight?").pk,
+        "example_id": guidelines.add_example(other, *team.marks((10, 20, "F"))).pk,
+        "job_id": jobs.enqueue(team.project, Job.Kind.BUILD).pk,
+        "token": accounts.issue_link(Invitation.Purpose.PASSWORD, team.lead).split("/")[-2],
+        "token_key": "none",
+        "kind": "table",
+    }
+
+
+def is_refusal(response):
+    to_login = response.status_code == 302 and response["Location"].startswith("/login/?next=")
+    return to_login or response.status_code in (401, 403, 404)
+
+
+def test_every_route_is_listed():
+    assert sorted(name for name, _ in routes()) == sorted(ROUTES)
+
+
+@pytest.mark.parametrize("person", PEOPLE)
+def test_each_route_admits_exactly_those_listed(team, people, arguments, person):
+    wrong = []
+    for name, route in routes():
+        url = reverse(name, kwargs={key: arguments[key] for key in route.pattern.converters})
+        for method in methods(route):
+            allowed = ROUTES[name][method] if isinstance(ROUTES[name], dict) else ROUTES[name]
+            with transaction.atomic():
+                client = team.client(people[person])
+                with CaptureQueriesContext(connection) as queries:
+                    response = client.generic(method, url)
+                transaction.set_rollback(True)
+            if response.status_code == 405:
+                continue
+            wrote = any(q["sql"].startswith(("INSERT", "UPDATE", "DELETE")) for q in queries)
+            if is_refusal(response) == (person in allowed) or (wrote and person not in allowed):
+                wrong.append(f"{method} {name}: {response.status_code}")
+    assert wrong == []
+
+
+def test_a_labeller_gets_no_bytes_of_a_video_that_they_were_not_given(team):
+    video = team.video()
+    team.give(team.labellers[0], video)
+    for part in ("play", "filmstrip", "frame-times"):
+        statuses = [
+            team.api(labeller, "GET", f"videos/{video.pk}/{part}/").status_code
+            for labeller in team.labellers[:2]
+        ]
+        assert statuses == [200, 404]
