@@ -3,7 +3,8 @@
 The footage is the first 40 real clips of `fights`, joined and scaled to 720p30 H.264 with AAC
 (x264 veryfast, CRF 23). Preparing is the probe, the browser copy, a 10 fps 224×224 frame store and
 the filmstrip. The baseline is the same FFmpeg decoding the picture alone into nothing. Both are
-CPU seconds of this process and its children, the least of three runs taken in turn.
+CPU seconds of this process and its children, taken in turn five times; the figure is the median
+of the five ratios, since CPU time too drifts with the machine's load.
 """
 
 import os
@@ -11,6 +12,7 @@ import tempfile
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
+from statistics import median
 
 import ffmpeg
 
@@ -26,10 +28,10 @@ def run() -> dict[str, float | None]:
         source = Path(folder) / "720p.mp4"
         _write_footage(source)
         jobs = (partial(_decode, source), partial(_prepare, source))
-        rounds = [[_cpu_seconds(job) for job in jobs] for _ in range(3)]
-        decode_s, prepare_s = map(min, zip(*rounds, strict=True))
+        rounds = [[_cpu_seconds(job) for job in jobs] for _ in range(5)]
+        decode_s, prepare_s = map(median, zip(*rounds, strict=True))
         return {
-            "prepare_over_decode": prepare_s / decode_s,
+            "prepare_over_decode": median(prepare / decode for decode, prepare in rounds),
             "prepare_cpu_s": prepare_s,
             "decode_cpu_s": decode_s,
             "video_s": probe(source).duration_ms / 1000,
