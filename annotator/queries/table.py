@@ -13,6 +13,9 @@ from annotator.models import Ballot, Dispute, Instance, Note, Project, User
 class WholeNumberFilter(filters.NumberFilter):
     field_class = forms.IntegerField
 
+    def __init__(self, *args: Any, **options: Any) -> None:
+        super().__init__(*args, min_value=0, max_value=2**63 - 1, **options)
+
 
 class InstanceFilter(filters.FilterSet):
     # Each order is an index's, read forwards or backwards.

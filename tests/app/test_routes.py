@@ -1,4 +1,4 @@
-"""Every route, with every role, an outsider and nobody. A new route fails here until it is listed."""
+"""Every route, with every role, an outsider and nobody. A new route fails until it is listed."""
 
 import pytest
 from django.db import connection, transaction

@@ -30,7 +30,7 @@ def site(browser, tmp_path_factory):
 
 @pytest.fixture
 def open_page(browser):
-    """`open_page(person)` is a tab with their login. Script errors and CSP refusals fail the test."""
+    """`open_page(person)` is a tab with their login. Script and CSP errors fail the test."""
     contexts, faults = [], []
 
     def on_console(message):
