@@ -1,6 +1,5 @@
 """Labels in and out."""
 
-from itertools import islice
 from pathlib import Path
 
 from django.http import Http404, StreamingHttpResponse
@@ -17,8 +16,8 @@ from annotator import access
 from annotator.actions.imports import import_labels
 from annotator.api.view import Download, Endpoint
 from annotator.models import Role
+from annotator.pipelines import streams
 from annotator.pipelines.exports import FORMATS
-from annotator.queries.records import BATCH
 from clipjury.formats.labels import read_labels
 from clipjury.formats.sheet import ReadOptions
 
@@ -54,21 +53,23 @@ class Import(Endpoint):
 class Export(Download):
     @extend_schema(
         parameters=[OpenApiParameter("kind", location="path", enum=list(FORMATS))],
-        responses={(200, "text/csv"): OpenApiTypes.STR},
+        responses={(200, each.content_type): OpenApiTypes.BINARY for each in FORMATS.values()},
     )
     def get(self, request: Request, project_id: int, kind: str) -> StreamingHttpResponse:
         """The header X-Clipjury-Notes says what was withheld or left out."""
         project = access.project(self.user, project_id, Role.LEAD)
         if kind not in FORMATS:
             raise Http404
-        export = FORMATS[kind].make(self.user, project)
-        headers = {
-            "Content-Disposition": content_disposition_header(True, f"{project}-{kind}.csv"),
-            "X-Clipjury-Notes": " ".join(export.notes),
-        }
-        # Each piece is handed from a thread to the event loop, so a piece is many lines.
-        pieces = iter(lambda: "".join(islice(export.lines, BATCH)), "")
-        return StreamingHttpResponse(pieces, "text/csv; charset=utf-8", headers=headers)
+        form = FORMATS[kind]
+        return download(form.make(self.user, project), form, f"{project}-{kind}")
+
+
+def download(export: streams.Export, form: streams.Format, stem: str) -> StreamingHttpResponse:
+    headers = {
+        "Content-Disposition": content_disposition_header(True, stem + form.suffix),
+        "X-Clipjury-Notes": " ".join(" ".join(export.notes).split()),
+    }
+    return StreamingHttpResponse(export.pieces, form.content_type, headers=headers)
 
 
 urlpatterns = [

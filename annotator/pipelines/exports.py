@@ -1,32 +1,17 @@
-"""Exports, as streams of text that the page, the API and the command pass on."""
-
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+"""Every export, by the name that the page, the API and the command know it by."""
 
 from django.db.models import QuerySet
 
 from annotator import access
 from annotator.actions import sightings
 from annotator.models import Project, User, Video
+from annotator.pipelines.streams import Export, Format, encoded
 from annotator.queries import exports as rows
 from clipjury.formats.marks import marks_lines
 from clipjury.formats.paper import paper_lines, whole_seconds
 from clipjury.formats.sheet import csv_lines
 from clipjury.formats.table import table_lines
 from clipjury.formats.times import seconds_text
-
-
-@dataclass
-class Export:
-    lines: Iterator[str]
-    notes: list[str] = field(default_factory=list)  # what was left out, and why
-
-
-@dataclass(frozen=True)
-class Format:
-    title: str
-    description: str
-    make: Callable[[User | None, Project], Export]
 
 
 def _shown(viewer: User | None, videos: QuerySet[Video]) -> list[rows.VideoRow]:
@@ -38,9 +23,8 @@ def _shown(viewer: User | None, videos: QuerySet[Video]) -> list[rows.VideoRow]:
 def _marks(viewer: User | None, project: Project) -> Export:
     labelled = project.videos.filter(ballots_counted__gt=0)
     withheld = access.withheld(viewer, project)
-    export = Export(
-        marks_lines(rows.ballots(project, _shown(viewer, labelled.exclude(pk__in=withheld))))
-    )
+    shown = _shown(viewer, labelled.exclude(pk__in=withheld))
+    export = Export(encoded(marks_lines(rows.ballots(project, shown))))
     if count := labelled.filter(pk__in=withheld).count():
         export.notes.append(f"Withheld: {count} videos that you hold or could still be given.")
     return export
@@ -53,12 +37,12 @@ def _voted(viewer: User | None, project: Project) -> list[rows.VideoRow]:
 def _table(viewer: User | None, project: Project) -> Export:
     instances = rows.instances(project, _voted(viewer, project))
     cells = ((*row[:-1], "yes" if row.ruled else "no") for row in instances)
-    return Export(table_lines(cells, ["group", "support", "ballots", "ruled"]))
+    return Export(encoded(table_lines(cells, ["group", "support", "ballots", "ruled"])))
 
 
 def _paper(viewer: User | None, project: Project) -> Export:
     instances = rows.instances(project, _voted(viewer, project))
-    export = Export(paper_lines(row[:4] for row in instances))
+    export = Export(encoded(paper_lines(row[:4] for row in instances)))
     stretches = project.instances.values_list("start_ms", "end_ms").iterator()
     if count := sum(whole_seconds(*stretch) is None for stretch in stretches):
         export.notes.append(f"Left out: {count} instances too short to hold a whole second.")
@@ -70,7 +54,7 @@ def _videos(viewer: User | None, project: Project) -> Export:
         (v.name, v.group, v.duration_ms and seconds_text(v.duration_ms), v.width, v.height)
         for v in rows.by_name(project.videos.all())
     )
-    return Export(csv_lines(["video", "group", "duration", "width", "height"], cells))
+    return Export(encoded(csv_lines(["video", "group", "duration", "width", "height"], cells)))
 
 
 FORMATS = {

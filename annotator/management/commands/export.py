@@ -1,4 +1,8 @@
+import os
+import sys
+from collections.abc import Iterable
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 from django.core.management.base import CommandParser
@@ -6,6 +10,7 @@ from django.core.management.base import CommandParser
 from annotator.management.base import DataCommand
 from annotator.pipelines.exports import FORMATS
 from annotator.queries import projects
+from clipjury.errors import ClipjuryError
 
 
 class Command(DataCommand):
@@ -17,11 +22,32 @@ class Command(DataCommand):
         parser.add_argument("--out", type=Path, help="standard output if left out")
 
     def handle(self, *, out: Path | None, **options: Any) -> None:
-        export = FORMATS[options["format"]].make(None, projects.named(options["project"]))
+        project, kind = projects.named(options["project"]), options["format"]
+        form = FORMATS[kind]
+        if out is None and not form.is_text and sys.stdout.isatty():
+            raise ClipjuryError(f"This export is not text. Save it with --out {kind}{form.suffix}")
+        if out and out.is_dir():
+            out /= kind + form.suffix
+        export = form.make(None, project)
         if out:
-            with out.open("w", encoding="utf-8", newline="") as file:
-                file.writelines(export.lines)
+            _save(export.pieces, out)
         else:
-            self.write_lines(export.lines)
+            sys.stdout.buffer.writelines(export.pieces)
         for note in export.notes:
             self.say(note)
+
+
+def _save(pieces: Iterable[bytes], out: Path) -> None:
+    """The file appears whole or not at all."""
+    if out.exists() and not out.is_file():  # a pipe or a device, which must not be replaced
+        with out.open("wb") as file:
+            file.writelines(pieces)
+        return
+    target = out.resolve()
+    if not os.access(target.parent, os.W_OK):
+        raise ClipjuryError(f"{out} cannot be written: its folder is missing or read-only.")
+    with TemporaryDirectory(dir=target.parent, prefix=".clipjury-") as folder:
+        partial = Path(folder, target.name)
+        with partial.open("wb") as file:
+            file.writelines(pieces)
+        partial.replace(target)
