@@ -44,6 +44,11 @@ def may_make_projects(user: User) -> bool:
     return user.is_superuser
 
 
+def require_site_admin(user: User) -> None:
+    if not user.is_superuser:
+        raise Http404
+
+
 def may_set_password(actor: User, user: User) -> bool:
     """A link hands over the account. A project's admin makes one only for an account that is
     not in use yet, and that reaches no further than their own projects."""

@@ -22,6 +22,11 @@ CSRF_TRUSTED_ORIGINS = [PUBLIC_URL] if PUBLIC_URL else []
 if PUBLIC_URL.startswith("https:"):
     SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
     SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
+    SECURE_SSL_REDIRECT = True
+    SECURE_REDIRECT_EXEMPT = ["^healthz$", "^metrics$"]
+    SECURE_HSTS_SECONDS = 365 * 24 * 3600
+    # Whether other hosts of the domain must use HTTPS too is not for this app to say.
+    SILENCED_SYSTEM_CHECKS = ["security.W005", "security.W021"]
 else:
     # Browsers ignore this header on plain HTTP, and log an error about it.
     SECURE_CROSS_ORIGIN_OPENER_POLICY = None
@@ -42,6 +47,15 @@ if DATABASES["default"]["ENGINE"].endswith("sqlite3"):
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 REDIS_URL = env.str("REDIS_URL", "")
+JOB_LEASE_S = env.int("CLIPJURY_LEASE_SECONDS", 30)
+METRICS_TOKEN = env.str("CLIPJURY_METRICS_TOKEN", "")
+
+# A mailed link must not take its host from the request, so mail needs CLIPJURY_URL as well.
+CAN_MAIL = bool(PUBLIC_URL and env.str("CLIPJURY_EMAIL_URL", ""))
+if CAN_MAIL:
+    globals().update(env.email_url("CLIPJURY_EMAIL_URL"))
+    DEFAULT_FROM_EMAIL = env.str("CLIPJURY_EMAIL_FROM", f"clipjury@{ALLOWED_HOSTS[0]}")
+    EMAIL_TIMEOUT = 20
 
 INSTALLED_APPS = [
     "annotator",
@@ -58,6 +72,7 @@ INSTALLED_APPS = [
     "rest_framework",
 ]
 MIDDLEWARE = [
+    *(["annotator.pages.metrics.middleware"] if METRICS_TOKEN else []),
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "csp.middleware.CSPMiddleware",
@@ -68,6 +83,7 @@ MIDDLEWARE = [
     "django.contrib.auth.middleware.LoginRequiredMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "annotator.actions.audit.middleware",
     "annotator.pages.errors.RefusalMiddleware",
     "axes.middleware.AxesMiddleware",
 ]

@@ -15,8 +15,10 @@ urlpatterns = [
     path("", include("annotator.pages.builds")),
     path("", include("annotator.pages.runs")),
     path("", include("annotator.pages.jobs")),
+    path("", include("annotator.pages.system")),
     path("", include("annotator.pages.health")),
 ]
 
+handler400 = "annotator.pages.errors.bad_request"
 handler403 = "annotator.pages.errors.forbidden"
 handler404 = "annotator.pages.errors.not_found"

@@ -3,12 +3,14 @@ import secrets
 from datetime import timedelta
 from typing import Any
 
+from axes.utils import reset as reset_failed_logins
 from django.contrib.auth.hashers import make_password
 from django.db import transaction
 from django.urls import reverse
 from django.utils import timezone
 from knox.models import AuthToken
 
+from annotator.actions import audit
 from annotator.errors import Conflict
 from annotator.models import Invitation, User
 from annotator.names import checked_name
@@ -28,7 +30,9 @@ def create_user(name: str) -> User:
     return user
 
 
-def issue_link(purpose: Invitation.Purpose, user: User | None = None) -> str:
+def issue_link(
+    purpose: Invitation.Purpose, user: User | None = None, life: timedelta = LINK_LIFE
+) -> str:
     """Gives the path of a new secret link. Earlier links for the same thing stop working."""
     token = secrets.token_urlsafe(32)
     with transaction.atomic():
@@ -37,7 +41,7 @@ def issue_link(purpose: Invitation.Purpose, user: User | None = None) -> str:
             token_hash=_hash(token),
             purpose=purpose,
             user=user,
-            expires_at=timezone.now() + LINK_LIFE,
+            expires_at=timezone.now() + life,
         )
     return reverse("join", args=[token])
 
@@ -59,17 +63,38 @@ def use_link(link: Invitation, password: str, name: str = "") -> User:
         user.password = hashed
         user.save()
         user.invitations.all().delete()
+        reset_failed_logins(username=user.username.lower())
+        audit.record("Set a password with a link", actor=user)
     return user
+
+
+def change_password(user: User, password: str) -> None:
+    """Every other login of theirs ends, and so does any link that could set it again."""
+    user.set_password(password)
+    with transaction.atomic():
+        user.save(update_fields=["password"])
+        user.invitations.all().delete()
+        audit.record("Changed their password")
+
+
+def set_email(user: User, email: str) -> None:
+    with transaction.atomic():
+        user.email = email
+        user.save(update_fields=["email"])
+        user.invitations.all().delete()
+        audit.record("Changed their mail address")
 
 
 def create_token(user: User) -> str:
     """Only its hash is stored, so it can be shown just this once."""
     _, token = AuthToken.objects.create(user)
+    audit.record(f"Made an API token for {user}")
     return token
 
 
 def revoke_token(user: User, token_key: str) -> None:
-    AuthToken.objects.filter(user=user, token_key=token_key).delete()
+    if AuthToken.objects.filter(user=user, token_key=token_key).delete()[0]:
+        audit.record("Revoked an API token")
 
 
 def set_preferences(user: User, preferences: dict[str, Any]) -> None:

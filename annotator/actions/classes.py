@@ -3,6 +3,7 @@ from typing import Any
 
 from django.db import transaction
 
+from annotator.actions import audit
 from annotator.actions.revote import changing
 from annotator.models import Assignment, Ballot, LabelClass, Project, Reference, Ruling
 from annotator.models.projects import MAX_CLASSES
@@ -30,6 +31,7 @@ def add_class(project: Project, name: str, title: str = "", background: bool = F
 
 def update_class(label_class: LabelClass, **changes: Any) -> None:
     """Set `name`, `title` or `background`. Marks refer to a class by its ID, so they follow."""
+    was = label_class.name
     for field, value in changes.items():
         setattr(label_class, field, value)
     label_class.name = checked_name(label_class.name, "A class's name", LabelClass, "name")
@@ -40,6 +42,9 @@ def update_class(label_class: LabelClass, **changes: Any) -> None:
         if label_class.background:
             others.update(background=False)
         label_class.save()
+        if was != label_class.name:
+            what = f"Renamed the class {was} to" if was else "Added the class"
+            audit.record(f"{what} {label_class}", label_class.project)
 
 
 def merge_class(source: LabelClass, target: LabelClass) -> None:
@@ -70,6 +75,7 @@ def merge_class(source: LabelClass, target: LabelClass) -> None:
         source.examples.update(label_class=target)
         project.classes.filter(merged_into=source).update(merged_into=target)
         project.classes.filter(pk=source.pk).update(merged_into=target, background=False)
+        audit.record(f"Merged the class {source} into {target}", project)
 
 
 def _colour(index: int) -> str:

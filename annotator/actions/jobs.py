@@ -6,6 +6,7 @@ from contextvars import ContextVar
 from datetime import timedelta
 from typing import Any
 
+from django.conf import settings
 from django.db import transaction
 from django.db.models import F, QuerySet
 from django.utils import timezone
@@ -14,8 +15,7 @@ from annotator.errors import Conflict
 from annotator.models import Job, Project, Worker
 from clipjury.processes import Cancelled
 
-LEASE = timedelta(seconds=30)
-RESEND_AFTER = timedelta(seconds=30)
+LEASE = RESEND_AFTER = timedelta(seconds=settings.JOB_LEASE_S)
 RESEND_AT_MOST = 100
 MAX_CRASHES = 3
 

@@ -4,7 +4,7 @@ from django.db import transaction
 from django.db.models import Q
 
 from annotator import access
-from annotator.actions import accounts
+from annotator.actions import accounts, audit
 from annotator.actions.revote import changing
 from annotator.errors import Conflict
 from annotator.models import Invitation, Membership, Project, Role, User, Video
@@ -27,6 +27,7 @@ def invite(actor: User | None, project: Project, name: str, role: Role) -> tuple
 def password_link(actor: User | None, user: User) -> str:
     if actor and not access.may_set_password(actor, user):
         raise Conflict(f"Only a site admin can make a link for {user}.")
+    audit.record(f"Made a password link for {user}")
     return accounts.issue_link(Invitation.Purpose.PASSWORD, user)
 
 
@@ -42,6 +43,8 @@ def set_member(project: Project, user: User, role: Role, labels: bool | None = N
             labels = member.labels and member.role != Role.LABELLER
         member.role, member.labels = role, labels or role == Role.LABELLER
         member.save()
+        also = ", who labels too" if member.labels and role != Role.LABELLER else ""
+        audit.record(f"Made {user} {role}{also}", project)
     return member
 
 
@@ -57,6 +60,7 @@ def remove_member(member: Membership) -> None:
         if member.role == Role.ADMIN:
             _keep_an_admin(member)
         member.delete()
+        audit.record(f"Removed {member.user}", member.project)
         member.user.invitations.all().delete()
 
 

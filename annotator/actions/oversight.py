@@ -3,6 +3,7 @@
 from django.db.models import F, QuerySet
 from django.utils import timezone
 
+from annotator.actions import audit
 from annotator.actions.labelling import SENT_BACK_HOLD
 from annotator.actions.revote import changing, changing_video
 from annotator.errors import Conflict
@@ -21,6 +22,8 @@ def close(project: Project, videos: QuerySet[Video]) -> int:
             Video.objects.filter(pk__in=batch).update(ballots_override=F("ballots_counted"))
             holds = Assignment.objects.filter(video__in=batch, state=Assignment.State.HELD)
             holds.update(state=Assignment.State.LAPSED)
+        if video_ids:
+            audit.record(f"Closed videos with fewer ballots: {len(video_ids)}", project)
     return len(video_ids)
 
 
@@ -61,6 +64,7 @@ def send_back(project: Project, ballots: QuerySet[Ballot], message: str) -> int:
                 sent_back=True,
                 message=message,
             )
+        audit.record(f"Sent back ballots: {len(chosen)}", project)
     return len(chosen)
 
 
@@ -70,6 +74,7 @@ def set_aside(project: Project, labeller: User, aside: bool) -> int:
     with changing(project, project.videos.filter(pk__in=ballots.values("video"))) as video_ids:
         for batch in batches(video_ids):
             ballots.filter(video__in=batch).update(set_aside=aside)
+        audit.record(f"{'Set aside' if aside else 'Brought back'} {labeller}'s ballots", project)
     return len(video_ids)
 
 

@@ -3,6 +3,7 @@ from typing import Any
 
 from django.db import transaction
 
+from annotator.actions import audit
 from annotator.actions.classes import add_class
 from annotator.actions.revote import changing
 from annotator.models import Project
@@ -18,6 +19,7 @@ def create_project(name: str, class_names: Sequence[str] = (), labellers: int = 
     with transaction.atomic():
         _check(project)
         project.save()
+        audit.record("Made the project", project)
         texts = {}
         for class_name in class_names:
             add_class(project, class_name)
@@ -37,6 +39,8 @@ def update_settings(project: Project, settings: dict[str, Any]) -> None:
             setattr(project, name, value)
         _check(project)
         project.save(update_fields=list(settings))
+        for name, value in settings.items():
+            audit.record(f"Set {name} to {value}", project)
 
 
 def _check(project: Project) -> None:

@@ -5,6 +5,7 @@ import django.core.validators
 import django.db.models.deletion
 import django.db.models.functions.text
 import django.utils.timezone
+import uuid
 from django.conf import settings
 from django.db import migrations, models
 
@@ -17,6 +18,62 @@ class Migration(migrations.Migration):
     ]
 
     operations = [
+        migrations.CreateModel(
+            name="Job",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "kind",
+                    models.CharField(
+                        choices=[("prepare", "Prepare"), ("build", "Build"), ("train", "Train")],
+                        max_length=16,
+                    ),
+                ),
+                (
+                    "queue",
+                    models.CharField(
+                        choices=[("media", "Media"), ("train", "Train")], max_length=16
+                    ),
+                ),
+                ("payload", models.JSONField(default=dict)),
+                (
+                    "state",
+                    models.CharField(
+                        choices=[
+                            ("queued", "Queued"),
+                            ("running", "Running"),
+                            ("done", "Done"),
+                            ("failed", "Failed"),
+                            ("cancelled", "Cancelled"),
+                        ],
+                        default="queued",
+                        max_length=16,
+                    ),
+                ),
+                ("progress", models.FloatField(default=0)),
+                ("stage", models.CharField(blank=True, max_length=200)),
+                ("error", models.TextField(blank=True)),
+                ("log", models.TextField(blank=True)),
+                ("attempt", models.PositiveIntegerField(default=0)),
+                ("crashes", models.PositiveIntegerField(default=0)),
+                ("worker", models.CharField(blank=True, max_length=200)),
+                ("lease_until", models.DateTimeField(null=True)),
+                ("created_at", models.DateTimeField(auto_now_add=True)),
+                (
+                    "send_at",
+                    models.DateTimeField(
+                        help_text="When the sweeper sends it, if it is still queued."
+                    ),
+                ),
+                ("started_at", models.DateTimeField(null=True)),
+                ("ended_at", models.DateTimeField(null=True)),
+            ],
+        ),
         migrations.CreateModel(
             name="Media",
             fields=[
@@ -383,6 +440,60 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name="Build",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("number", models.PositiveIntegerField()),
+                ("created_at", models.DateTimeField(auto_now_add=True)),
+                ("settings", models.JSONField()),
+                ("hash", models.CharField(blank=True, max_length=64)),
+                (
+                    "manifest_key",
+                    models.CharField(blank=True, help_text="Empty until finished.", max_length=200),
+                ),
+                (
+                    "release_key",
+                    models.CharField(
+                        blank=True, help_text="Its ballots and rulings.", max_length=200
+                    ),
+                ),
+                ("summary", models.JSONField(null=True)),
+                (
+                    "author",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "job",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.RESTRICT,
+                        related_name="build",
+                        to="annotator.job",
+                    ),
+                ),
+                (
+                    "project",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="builds",
+                        to="annotator.project",
+                    ),
+                ),
+            ],
+            options={
+                "ordering": ["-number"],
+            },
+        ),
+        migrations.CreateModel(
             name="Invitation",
             fields=[
                 (
@@ -398,6 +509,7 @@ class Migration(migrations.Migration):
                         choices=[
                             ("first_admin", "First Admin"),
                             ("password", "Password"),
+                            ("mailed", "Mailed"),
                             ("demo", "Demo"),
                         ],
                         max_length=16,
@@ -517,69 +629,14 @@ class Migration(migrations.Migration):
                 ),
             ],
         ),
-        migrations.CreateModel(
-            name="Job",
-            fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                (
-                    "kind",
-                    models.CharField(
-                        choices=[("prepare", "Prepare"), ("build", "Build"), ("train", "Train")],
-                        max_length=16,
-                    ),
-                ),
-                (
-                    "queue",
-                    models.CharField(
-                        choices=[("media", "Media"), ("train", "Train")], max_length=16
-                    ),
-                ),
-                ("payload", models.JSONField(default=dict)),
-                (
-                    "state",
-                    models.CharField(
-                        choices=[
-                            ("queued", "Queued"),
-                            ("running", "Running"),
-                            ("done", "Done"),
-                            ("failed", "Failed"),
-                            ("cancelled", "Cancelled"),
-                        ],
-                        default="queued",
-                        max_length=16,
-                    ),
-                ),
-                ("progress", models.FloatField(default=0)),
-                ("stage", models.CharField(blank=True, max_length=200)),
-                ("error", models.TextField(blank=True)),
-                ("log", models.TextField(blank=True)),
-                ("attempt", models.PositiveIntegerField(default=0)),
-                ("crashes", models.PositiveIntegerField(default=0)),
-                ("worker", models.CharField(blank=True, max_length=200)),
-                ("lease_until", models.DateTimeField(null=True)),
-                ("created_at", models.DateTimeField(auto_now_add=True)),
-                (
-                    "send_at",
-                    models.DateTimeField(
-                        help_text="When the sweeper sends it, if it is still queued."
-                    ),
-                ),
-                ("started_at", models.DateTimeField(null=True)),
-                ("ended_at", models.DateTimeField(null=True)),
-                (
-                    "project",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="jobs",
-                        to="annotator.project",
-                    ),
-                ),
-            ],
+        migrations.AddField(
+            model_name="job",
+            name="project",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.CASCADE,
+                related_name="jobs",
+                to="annotator.project",
+            ),
         ),
         migrations.CreateModel(
             name="Guideline",
@@ -617,7 +674,7 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
-            name="Build",
+            name="AuditEntry",
             fields=[
                 (
                     "id",
@@ -625,43 +682,25 @@ class Migration(migrations.Migration):
                         auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
                     ),
                 ),
-                ("number", models.PositiveIntegerField()),
                 ("created_at", models.DateTimeField(auto_now_add=True)),
-                ("settings", models.JSONField()),
-                ("hash", models.CharField(blank=True, max_length=64)),
                 (
-                    "manifest_key",
-                    models.CharField(blank=True, help_text="Empty until finished.", max_length=200),
+                    "actor",
+                    models.CharField(blank=True, help_text="Empty for a command.", max_length=150),
                 ),
-                ("summary", models.JSONField(null=True)),
-                (
-                    "author",
-                    models.ForeignKey(
-                        null=True,
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="+",
-                        to=settings.AUTH_USER_MODEL,
-                    ),
-                ),
-                (
-                    "job",
-                    models.OneToOneField(
-                        on_delete=django.db.models.deletion.RESTRICT,
-                        related_name="build",
-                        to="annotator.job",
-                    ),
-                ),
+                ("address", models.CharField(blank=True, max_length=64)),
+                ("text", models.TextField()),
                 (
                     "project",
                     models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="builds",
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="audit",
                         to="annotator.project",
                     ),
                 ),
             ],
             options={
-                "ordering": ["-number"],
+                "ordering": ["-id"],
             },
         ),
         migrations.CreateModel(
@@ -907,6 +946,47 @@ class Migration(migrations.Migration):
                 ),
             ],
         ),
+        migrations.CreateModel(
+            name="BuildSource",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "name",
+                    models.CharField(help_text="The video's ID in the manifest.", max_length=200),
+                ),
+                (
+                    "build",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="sources",
+                        to="annotator.build",
+                    ),
+                ),
+                (
+                    "store",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="sources",
+                        to="annotator.framestore",
+                    ),
+                ),
+                (
+                    "video",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="build_sources",
+                        to="annotator.video",
+                    ),
+                ),
+            ],
+        ),
         migrations.AddField(
             model_name="ballot",
             name="video",
@@ -1037,7 +1117,73 @@ class Migration(migrations.Migration):
                 ),
                 ("number", models.PositiveIntegerField()),
                 ("created_at", models.DateTimeField(auto_now_add=True)),
+                (
+                    "origin",
+                    models.CharField(
+                        choices=[
+                            ("trained", "Trained"),
+                            ("validated", "another run's weights, scored on this build"),
+                            ("imported", "trained elsewhere"),
+                        ],
+                        default="trained",
+                        max_length=16,
+                    ),
+                ),
                 ("config", models.JSONField()),
+                (
+                    "start_key",
+                    models.CharField(
+                        blank=True,
+                        help_text="An uploaded file that the backbone starts from.",
+                        max_length=200,
+                    ),
+                ),
+                (
+                    "start_folder",
+                    models.TextField(blank=True, help_text="Likewise; only a command can set it."),
+                ),
+                (
+                    "work_name",
+                    models.UUIDField(default=uuid.uuid4, help_text="Names its working folder."),
+                ),
+                (
+                    "told_attempt",
+                    models.IntegerField(
+                        default=-1, help_text="The author has seen how this ended."
+                    ),
+                ),
+                ("device", models.CharField(blank=True, max_length=200)),
+                ("samples_per_second", models.FloatField(null=True)),
+                (
+                    "losses",
+                    models.JSONField(
+                        default=list, help_text="[fraction of the run, mean loss, reports]"
+                    ),
+                ),
+                ("epochs", models.JSONField(default=list)),
+                ("classes", models.JSONField(default=list)),
+                ("scores", models.JSONField(default=dict, help_text="By side, then by unit.")),
+                ("sample_accuracy", models.FloatField(null=True)),
+                ("instance_accuracy", models.FloatField(null=True)),
+                (
+                    "best_epoch",
+                    models.PositiveIntegerField(help_text="If validation chose it.", null=True),
+                ),
+                (
+                    "left_out",
+                    models.PositiveIntegerField(
+                        default=0, help_text="Videos that it had trained on."
+                    ),
+                ),
+                ("versions", models.JSONField(default=dict)),
+                ("seconds", models.FloatField(null=True)),
+                (
+                    "result_key",
+                    models.CharField(blank=True, help_text="Empty until finished.", max_length=200),
+                ),
+                ("weights_key", models.CharField(blank=True, max_length=200)),
+                ("card_key", models.CharField(blank=True, max_length=200)),
+                ("onnx_key", models.CharField(blank=True, max_length=200)),
                 (
                     "author",
                     models.ForeignKey(
@@ -1064,6 +1210,15 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 (
+                    "onnx_job",
+                    models.OneToOneField(
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="exported_run",
+                        to="annotator.job",
+                    ),
+                ),
+                (
                     "project",
                     models.ForeignKey(
                         on_delete=django.db.models.deletion.CASCADE,
@@ -1071,9 +1226,113 @@ class Migration(migrations.Migration):
                         to="annotator.project",
                     ),
                 ),
+                (
+                    "trained",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.RESTRICT,
+                        related_name="validations",
+                        to="annotator.run",
+                    ),
+                ),
             ],
             options={
                 "ordering": ["-number"],
+            },
+        ),
+        migrations.CreateModel(
+            name="Prediction",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "unit",
+                    models.CharField(
+                        choices=[("sample", "Sample"), ("instance", "Instance")], max_length=8
+                    ),
+                ),
+                ("start_ms", models.PositiveIntegerField()),
+                ("end_ms", models.PositiveIntegerField()),
+                (
+                    "first_frame",
+                    models.PositiveIntegerField(help_text="For an instance, of its surest sample."),
+                ),
+                (
+                    "actual",
+                    models.PositiveSmallIntegerField(help_text="An index into the run's classes."),
+                ),
+                ("predicted", models.PositiveSmallIntegerField()),
+                (
+                    "confidence",
+                    models.FloatField(help_text="The probability of the predicted class."),
+                ),
+                (
+                    "probabilities",
+                    models.JSONField(help_text="For an instance, the mean over its samples."),
+                ),
+                (
+                    "video",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="predictions",
+                        to="annotator.video",
+                    ),
+                ),
+                (
+                    "run",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="predictions",
+                        to="annotator.run",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Classification",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("created_at", models.DateTimeField(auto_now_add=True)),
+                ("name", models.CharField(max_length=255)),
+                ("sha256", models.CharField(max_length=64)),
+                ("original_key", models.CharField(blank=True, max_length=200)),
+                ("duration_ms", models.PositiveIntegerField(null=True)),
+                ("playable_key", models.CharField(blank=True, max_length=200)),
+                (
+                    "windows_key",
+                    models.CharField(
+                        blank=True, help_text="JSON Lines. Empty until finished.", max_length=200
+                    ),
+                ),
+                (
+                    "job",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.RESTRICT,
+                        related_name="classification",
+                        to="annotator.job",
+                    ),
+                ),
+                (
+                    "run",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="classifications",
+                        to="annotator.run",
+                    ),
+                ),
+            ],
+            options={
+                "ordering": ["-id"],
             },
         ),
         migrations.CreateModel(
@@ -1226,6 +1485,10 @@ class Migration(migrations.Migration):
                 name="annotator_d_project_c7dc9e_idx",
             ),
         ),
+        migrations.AddConstraint(
+            model_name="buildsource",
+            constraint=models.UniqueConstraint(fields=("build", "name"), name="one_build_source"),
+        ),
         migrations.AddIndex(
             model_name="ballot",
             index=models.Index(
@@ -1257,6 +1520,13 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name="run",
             constraint=models.UniqueConstraint(fields=("project", "number"), name="one_run"),
+        ),
+        migrations.AddIndex(
+            model_name="prediction",
+            index=models.Index(
+                fields=["run", "unit", "actual", "predicted", "-confidence"],
+                name="annotator_p_run_id_0ea73f_idx",
+            ),
         ),
         migrations.AddConstraint(
             model_name="sighting",

@@ -1,6 +1,7 @@
 from annotator.models.accounts import Invitation, User
+from annotator.models.audit import AuditEntry
 from annotator.models.ballots import Assignment, Ballot, BallotRevision, Note, Reference, Sighting
-from annotator.models.builds import Build
+from annotator.models.builds import Build, BuildSource
 from annotator.models.guidelines import Example, Guideline
 from annotator.models.jobs import Job, Worker
 from annotator.models.projects import LabelClass, Membership, Project, Role
@@ -10,9 +11,11 @@ from annotator.models.videos import FrameStore, Media, Video
 
 __all__ = [
     "Assignment",
+    "AuditEntry",
     "Ballot",
     "BallotRevision",
     "Build",
+    "BuildSource",
     "Dispute",
     "Example",
     "FrameStore",

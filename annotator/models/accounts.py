@@ -30,6 +30,7 @@ class Invitation(models.Model):
     class Purpose(models.TextChoices):
         FIRST_ADMIN = "first_admin"
         PASSWORD = "password"
+        MAILED = "mailed"
         DEMO = "demo"  # signs in at once, and again until it expires
 
     token_hash = models.CharField(max_length=64, unique=True)

@@ -1,11 +1,19 @@
+import errno
+import logging
+
+from django.conf import settings
 from django.contrib import messages
-from django.http import HttpRequest, HttpResponse
+from django.core.exceptions import DisallowedHost
+from django.db import InterfaceError, OperationalError
+from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import render
 from django.utils.deprecation import MiddlewareMixin
 
 from annotator.errors import Locked
 from annotator.pages.requests import back
 from clipjury.errors import ClipjuryError
+
+logger = logging.getLogger(__name__)
 
 
 def _problem(request: HttpRequest, status: int, heading: str, text: str) -> HttpResponse:
@@ -17,6 +25,9 @@ class RefusalMiddleware(MiddlewareMixin):
     """An action's refusal goes back to the page whose button asked for it."""
 
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
+        if isinstance(error, OperationalError | InterfaceError) or _is_disk_full(error):
+            logger.error("A request could not be served: %s", error)
+            return _bare(request, 503, "The database is away or the disk is full. Try again soon.")
         if not isinstance(error, ClipjuryError):
             return None
         if request.method != "POST":
@@ -25,6 +36,24 @@ class RefusalMiddleware(MiddlewareMixin):
             )
         messages.error(request, str(error))
         return back(request)
+
+
+def _is_disk_full(error: Exception) -> bool:
+    return isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT)
+
+
+def _bare(request: HttpRequest, status: int, text: str) -> HttpResponse:
+    """Without a template, whose frame would ask the database who is logged in."""
+    if request.path.startswith("/api/"):
+        return JsonResponse({"detail": text}, status=status)
+    return HttpResponse(text, "text/plain; charset=utf-8", status=status)
+
+
+def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
+    text = "The request was malformed or too large."
+    if isinstance(exception, DisallowedHost):
+        text = f"This server answers only as {settings.PUBLIC_URL}, which is its CLIPJURY_URL."
+    return _bare(request, 400, text)
 
 
 def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:

@@ -15,7 +15,10 @@ HOLDER = ["labeller"]  # of the video, whatever their role
 # Who may use each route: for all its methods, or by method.
 ROUTES = {
     "healthz": ANYONE,
+    "metrics": [],  # it has a token of its own
     "login": ANYONE,
+    "forgot": ANYONE,
+    "set-email": LOGGED_IN,
     "logout": LOGGED_IN,
     "join": ANYONE,
     "home": LOGGED_IN,
@@ -111,7 +114,11 @@ ROUTES = {
     "builds": LEAD,
     # Runs
     "runs": LEAD,
-    # Jobs
+    # Jobs and the system
+    "system": SITE_ADMIN,
+    "system-job": SITE_ADMIN,
+    "system-audit": SITE_ADMIN,
+    "people-audit": ADMIN,
     "job": LEAD,
     "cancel-job": ADMIN,
     "retry-job": ADMIN,
