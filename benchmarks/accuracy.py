@@ -82,11 +82,12 @@ def cross_validate(samples: Samples, features: torch.Tensor) -> dict[str, float 
         probabilities = torch.empty(len(samples), len(CLASSES))
         folds = StratifiedGroupKFold(FOLDS, shuffle=True, random_state=seed)
         for training_clips, _ in folds.split(labels, labels, groups):
-            rows = np.isin(clips, training_clips)
+            rows = np.flatnonzero(np.isin(clips, training_clips)).tolist()
+            others = np.setdiff1d(range(len(clips)), rows).tolist()
             head = fit_head(
                 features[rows], samples.labels[rows], groups[clips[rows]], torch.ones(2), seed=0
             )
-            probabilities[~rows] = (features[~rows] @ head["weight"].T + head["bias"]).softmax(1)
+            probabilities[others] = (features[others] @ head["weight"].T + head["bias"]).softmax(1)
         predicted = [instance_prediction(probabilities[clips == c]) for c in range(len(labels))]
         accuracies.append(float(np.mean(labels == predicted)))
         confidences.append(float(probabilities.amax(1).mean()))

@@ -96,7 +96,8 @@ def train(
         weights.write(run / WEIGHTS)
         write_whole(run / CARD, model_card(result, description, len(training)).encode())
         write_whole(run / RESULT, result.model_dump_json().encode())  # last: it says "finished"
-        (run / CHECKPOINT).unlink(missing_ok=True)
+        for leftover in run.glob(f"*{CHECKPOINT}*"):  # and any half written when a worker died
+            leftover.unlink()
     return result
 
 

@@ -3,7 +3,7 @@
 import copy
 from collections.abc import Iterator
 from contextlib import nullcontext
-from typing import Any
+from typing import Any, cast
 
 import torch
 from torch import nn
@@ -61,7 +61,7 @@ class Stepper:
             devices = [world.device] if world.on_gpu else None
             self.network = self.parallel = DistributedDataParallel(model, devices)
         if world.on_gpu and config.compile:
-            self.network.compile()
+            self.network = cast(nn.Module, torch.compile(self.network))  # validation stays eager
         self.optimizer = make_optimizer(model, config)
 
     def step(self, parts: list[Part], batches: Iterator[list[Any]]) -> tuple[float, int]:

@@ -1,8 +1,13 @@
 """Frozen features of a snippet: X-CLIP and DINOv2, pointed at where the picture moves."""
 
+from collections.abc import Callable
+from contextlib import nullcontext
+from typing import Any
+
 import torch
 from torch import nn
 from torch.nn import functional
+from torch.overrides import TorchFunctionMode
 
 from training.quick.layout import snippet_indices
 from training.quick.motion import TINY, change, describe_motion, moving_view
@@ -12,6 +17,21 @@ SIDE = 224
 DINO_PATCH = 14
 MOVER_PATCHES = 11
 SCENE_PATCHES = 7
+
+_ONE_DNN_HELPS = (
+    torch.backends.mkldnn.is_available() and torch.backends.cpu.get_cpu_capability() == "AVX512"
+)
+
+
+class _OneDnnLinear(TorchFunctionMode):
+    """Sends linear layers to oneDNN: MKL, the default, leaves AVX-512 unused on AMD's CPUs."""
+
+    def __torch_function__(
+        self, func: Callable, types: Any, args: tuple = (), kwargs: dict | None = None
+    ) -> Any:
+        if func is functional.linear:
+            return func(args[0].to_mkldnn(), *args[1:], **kwargs or {}).to_dense()
+        return func(*args, **kwargs or {})
 
 
 class QuickBackbone(nn.Module):
@@ -34,6 +54,11 @@ class QuickBackbone(nn.Module):
 
     def embed(self, snippets: torch.Tensor) -> torch.Tensor:
         """From uint8 (snippets, 5, height, width, RGB) to the blocks of `layout.BLOCKS`."""
+        faster = snippets.is_cpu and _ONE_DNN_HELPS and not torch.compiler.is_exporting()
+        with torch.no_grad(), _OneDnnLinear() if faster else nullcontext():
+            return self._blocks(snippets)
+
+    def _blocks(self, snippets: torch.Tensor) -> torch.Tensor:
         whole = _resized(snippets.permute(0, 1, 4, 2, 3).contiguous().float() / 255, SIDE)
         grid = moving_view(whole.mean(2))
         view = functional.grid_sample(

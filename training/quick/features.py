@@ -82,8 +82,7 @@ class FeatureCache:
         device, remaining = self.world.device, iter(snippets)
         while batch := list(islice(remaining, SNIPPETS_AT_ONCE[device.type])):
             frames = torch.from_numpy(np.stack([_frames(store, snippet) for snippet in batch]))
-            with torch.no_grad():
-                features = self.backbone().to(device).embed(frames.to(device))
+            features = self.backbone().to(device).embed(frames.to(device))
             yield from zip(batch, features.cpu().numpy(), strict=True)
 
 

@@ -14,12 +14,11 @@ from torch.nn import functional
 from training.quick.layout import BLOCKS, WIDTH
 
 FOLDS = 5
-PENALTIES = (0.03, 0.1, 0.3, 1.0, 3.0, 10.0, 30.0)
+PENALTIES = (0.03, 0.1, 0.3, 1.0, 3.0, 10.0)  # for 200 samples; they grow as the count's root
 SHARPNESSES = torch.logspace(-1, 1.5, 51).tolist()  # 1 / temperature
 # The scene comes last, and is left out unless it helps: it tells recordings apart more easily
 # than it tells classes apart.
 WIDTHS = (BLOCKS["scene"].start, WIDTH)
-GROUP_VARIANCE = 0.1
 ROWS_AT_ONCE = 4096
 NEVER = -30.0  # the logit of a class with no training sample
 
@@ -43,7 +42,7 @@ def fit_head(
     """The weight and bias of a linear layer from features to logits, one for each loss weight."""
     present, labels = np.unique(labels, return_inverse=True)
     groups = np.unique(groups, return_inverse=True)[1]
-    data = _Data(features, torch.from_numpy(labels), groups, loss_weights[present])
+    data = _Data(features, torch.from_numpy(labels), loss_weights[present])
     folds = _folds(labels, groups, seed)
     moments = [data.moments(np.flatnonzero(folds == fold)) for fold in range(folds.max() + 1)]
     total = torch.stack(moments).sum(0)
@@ -59,17 +58,13 @@ def fit_head(
 
 class _Data:
     def __init__(
-        self,
-        features: torch.Tensor,
-        labels: torch.Tensor,
-        groups: np.ndarray,
-        loss_weights: torch.Tensor,
+        self, features: torch.Tensor, labels: torch.Tensor, loss_weights: torch.Tensor
     ) -> None:
-        self.features, self.labels, self.groups = features, labels, torch.from_numpy(groups)
+        self.features, self.labels = features, labels
         self.class_count = len(loss_weights)
         self.weights = loss_weights[labels].double()
         variance, self.mean = torch.var_mean(features, 0, correction=0)
-        # Each block gets the same total variance. Only motion's features differ in their units.
+        # Each block gets a total variance of a third. Only motion's features differ in their units.
         # The floor keeps rounding noise in a constant feature from being blown up.
         self.scale = torch.empty(WIDTH)
         for name, block in BLOCKS.items():
@@ -80,24 +75,14 @@ class _Data:
         return ((self.features[rows] - self.mean) / self.scale).double()
 
     def moments(self, indices: np.ndarray) -> torch.Tensor:
-        """The weighted products of [features, 1, classes], less what each group has in common.
-
-        That is least squares with a random intercept for each group: a thousand samples from
-        one camera are not a thousand pieces of evidence, and a camera that shows mostly one class
-        need not be told by its looks.
-        """
+        """The weighted products of the columns [features, 1, classes]."""
         size = WIDTH + 1 + self.class_count
         products = torch.zeros(size, size, dtype=torch.float64)
-        members = self.groups[indices].unique()
-        sums = torch.zeros(len(members), size, dtype=torch.float64)
         for rows in torch.from_numpy(indices).split(ROWS_AT_ONCE):
             classes = functional.one_hot(self.labels[rows], self.class_count)
             values = torch.cat([self.scaled(rows), torch.ones(len(rows), 1), classes], 1)
-            weighted = values * self.weights[rows, None]
-            products += weighted.T @ values
-            sums.index_add_(0, torch.searchsorted(members, self.groups[rows]), weighted)
-        shrink = GROUP_VARIANCE / (1 + GROUP_VARIANCE * sums[:, WIDTH, None])
-        return products - (sums * shrink).T @ sums
+            products.addmm_(values.T * self.weights[rows], values)
+        return products
 
 
 def _solve(moments: torch.Tensor, choice: Choice) -> tuple[torch.Tensor, torch.Tensor]:
@@ -127,7 +112,8 @@ def _choose(data: _Data, folds: np.ndarray, training_moments: list[torch.Tensor]
     if len(testable) < 2:
         return Choice()
     tested = torch.isin(data.labels, torch.tensor(testable))
-    choices = [Choice(width, penalty) for width in WIDTHS for penalty in PENALTIES]
+    growth = max(1, len(labels) / 200) ** 0.5
+    choices = [Choice(width, penalty * growth) for width in WIDTHS for penalty in PENALTIES]
     scores = torch.zeros(len(labels), len(choices), data.class_count)
     for fold, moments in enumerate(training_moments):
         slopes, intercepts = zip(*(_solve(moments, choice) for choice in choices), strict=True)

@@ -22,15 +22,15 @@ def moving_view(grey: torch.Tensor) -> torch.Tensor:
     energy = change(grey).mean(1)
     flat = energy.flatten(1)
     noise = flat.sort().values[:, flat.shape[1] // 2, None, None]
-    energy = (energy - noise).clamp(min=0).square() + TINY
+    energy = (energy - noise).relu().square() + TINY
     energy = energy / energy.sum((1, 2), keepdim=True)
 
     side = grey.shape[-1]
-    places = (torch.arange(side, device=grey.device) * 2 + 1) / side - 1
+    places = (torch.arange(side).to(grey) + 0.5) * (2 / side) - 1
     margins = torch.stack([energy.sum(1), energy.sum(2)], 1)  # along x, along y
     centre = (margins * places).sum(2, keepdim=True)
     variance = (margins * (places - centre).square()).sum(2, keepdim=True)
-    half = (2 * variance.amax(1, keepdim=True).sqrt()).clamp(MIN_VIEW, 1)
+    half = (2 * variance.amax(1, keepdim=True).sqrt()).clamp(MIN_VIEW, 1.0)
     x, y = (torch.maximum(torch.minimum(centre, 1 - half), half - 1) + half * places).unbind(1)
     return torch.stack(torch.broadcast_tensors(x[:, None, :], y[:, :, None]), -1)
 
@@ -52,7 +52,7 @@ def describe_motion(grey: torch.Tensor) -> torch.Tensor:
 
     # A soft minimum, so that a cell with nothing to match reads as still.
     match = (-cost / (0.1 * unmoved[:, None] + 1e-3)).softmax(1).movedim(1, -1)
-    offsets = torch.arange(-REACH, REACH + 1.0, device=grey.device)
+    offsets = torch.arange(-REACH, REACH + 1).to(grey)
     across = (match * offsets.repeat(len(shifts))).sum(-1)
     down = (match * offsets[:, None].expand(-1, len(shifts)).flatten()).sum(-1)
 
