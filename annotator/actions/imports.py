@@ -10,6 +10,7 @@ from django.utils import timezone
 
 from annotator.actions import accounts
 from annotator.actions.ballots import store_ballots
+from annotator.actions.groups import regroup
 from annotator.actions.revote import changing
 from annotator.actions.videos import checked_video_name
 from annotator.models import Assignment, Ballot, Project, Reference, Ruling, User, Video
@@ -142,8 +143,9 @@ def _import_table(author: User | None, project: Project, table: Table, reference
             video, mark = videos[row.video], Mark(row.start_ms, row.end_ms, row.label)
             marks[video.pk] += _on_video(video, [mark], class_ids, row.line)
             if (group := row.extra.get("group")) and video.group == video.name != group:
-                video.group = checked_video_name(group)
-                video.save(update_fields=["group"])
+                video.group = video.given_group = checked_video_name(group)
+                video.save(update_fields=["group", "given_group"])
+        regroup(project, project.videos.filter(name__in=names).exclude(given_group=""))
         for batch in batches(list(marks)):
             given = {video_id: normalise(marks[video_id]) for video_id in batch}
             if reference:
@@ -204,7 +206,7 @@ def _changing_named(
 ) -> Iterator[dict[str, Video]]:
     """Lock the named videos, making those that are unknown: their footage can come later."""
     with transaction.atomic():
-        known = set(project.videos.values_list("name", flat=True))
+        known = set(project.videos.filter(name__in=names).values_list("name", flat=True))
         unknown = (checked_video_name(name) for name in names if name not in known)
         Video.objects.bulk_create(
             (Video(project=project, name=name, group=name) for name in unknown),

@@ -33,11 +33,42 @@ def kept_from_workers() -> Iterator[None]:
 
 
 def enqueue(project: Project, kind: Job.Kind, **payload: Any) -> Job:
-    queue = Job.Queue.TRAIN if kind == Job.Kind.TRAIN else Job.Queue.MEDIA
-    send_at = timezone.now() + RESEND_AFTER
-    job = project.jobs.create(kind=kind, queue=queue, payload=payload, send_at=send_at)
+    return enqueue_many(project, kind, [payload])[0]
+
+
+def enqueue_many(project: Project, kind: Job.Kind, payloads: list[dict[str, Any]]) -> list[Job]:
+    queue = Job.Queue.TRAIN if kind in Job.NEED_TORCH else Job.Queue.MEDIA
+    shared = {"project": project, "kind": kind, "queue": queue, **_queued(kind)}
+    made = Job.objects.bulk_create(Job(payload=payload, **shared) for payload in payloads)
+    for job in made:
+        _send_on_commit(job)
+    return made
+
+
+def _queued(kind: str) -> dict[str, Any]:
+    held = kind in Job.PACED
+    send_at = timezone.now() + (timedelta() if held else RESEND_AFTER)
+    return {"state": Job.State.QUEUED, "held": held, "send_at": send_at}
+
+
+def hold(job: Job, wait: timedelta, reason: str) -> None:
+    """End an attempt that met a passing failure. The job takes no thread while it waits."""
+    _this_attempt(job).update(
+        state=Job.State.QUEUED,
+        held=True,
+        send_at=timezone.now() + wait,
+        setbacks=F("setbacks") + 1,
+        progress=0,
+        stage=reason[:200],
+        log=job.log,
+    )
+
+
+def let_go(job: Job) -> None:
+    """A held job's turn has come."""
+    job.held, job.send_at = False, timezone.now() + RESEND_AFTER
+    job.save(update_fields=["held", "send_at"])
     _send_on_commit(job)
-    return job
 
 
 def _send_on_commit(job: Job) -> None:
@@ -46,7 +77,7 @@ def _send_on_commit(job: Job) -> None:
 
         broker.send(job.pk, job.queue)
 
-    if _sending.get():
+    if _sending.get() and not job.held:
         # If the broker is down the job still exists, and the sweeper sends it later.
         transaction.on_commit(send, robust=True)
 
@@ -58,10 +89,10 @@ def cancel(job: Job) -> None:
 
 
 def retry(job: Job) -> None:
-    ended = Job.objects.filter(pk=job.pk, state__in=[Job.State.FAILED, Job.State.CANCELLED])
-    send_at = timezone.now() + RESEND_AFTER
-    if not ended.update(state=Job.State.QUEUED, error="", crashes=0, send_at=send_at):
+    ended = Job.objects.filter(pk=job.pk, state__in=Job.GAVE_UP)
+    if not ended.update(error="", stage="", crashes=0, setbacks=0, **_queued(job.kind)):
         raise Conflict("Only work that failed or was cancelled can be tried again.")
+    job.refresh_from_db()
     _send_on_commit(job)
 
 
@@ -69,7 +100,7 @@ def claim(job_id: int, worker: str) -> Job | None:
     """Start a new attempt, unless someone else has or the job is over."""
     now = timezone.now()
     with transaction.atomic():
-        claimed = Job.objects.filter(pk=job_id, state=Job.State.QUEUED).update(
+        claimed = Job.objects.filter(pk=job_id, state=Job.State.QUEUED, held=False).update(
             state=Job.State.RUNNING,
             attempt=F("attempt") + 1,
             worker=worker,
@@ -138,8 +169,8 @@ def requeue_lost() -> None:
 def resend_overdue(queue: str) -> None:
     """Send the head of a queue again, in case its messages were lost. A copy finds no claim."""
     now = timezone.now()
-    head = Job.objects.filter(state=Job.State.QUEUED, queue=queue).order_by("id")[:RESEND_AT_MOST]
-    overdue = [job for job in head if job.send_at <= now]
+    queued = Job.objects.filter(state=Job.State.QUEUED, queue=queue, held=False).order_by("id")
+    overdue = [job for job in queued[:RESEND_AT_MOST] if job.send_at <= now]
     Job.objects.filter(pk__in=[job.pk for job in overdue]).update(send_at=now + RESEND_AFTER)
     for job in overdue:
         _send_on_commit(job)

@@ -4,8 +4,10 @@ from dataclasses import asdict
 from typing import TYPE_CHECKING, Any
 
 from django.db import transaction
+from django.db.models import F
 
 from annotator.actions import jobs
+from annotator.actions.groups import regroup
 from annotator.actions.revote import changing_video
 from annotator.errors import Conflict
 from annotator.models import FrameStore, Job, Media, Project, Video
@@ -21,36 +23,92 @@ def checked_video_name(name: str) -> str:
     return checked_name(name, "A video's ID", Video, "name")
 
 
-def refuse_other_file(project: Project, name: str, sha256: str) -> None:
-    taken = project.videos.filter(name=name, media__isnull=False).exclude(media__sha256=sha256)
-    if taken.exists():
-        raise Conflict(f"A different file already has the ID {name!r} here. Rename this one.")
+def keep_media(facts: dict[str, Any]) -> Media:
+    """Inside a transaction: the one row for these bytes, locked against the sweep."""
+    rows = Media.objects.select_for_update(no_key=True)
+    media, _ = rows.get_or_create(sha256=facts["sha256"], defaults=facts)
+    if not media.original_key:
+        media.original_key = facts["original_key"]
+        media.save(update_fields=["original_key"])
+    return media
 
 
 def add_video(
-    project: Project, name: str, group: str, sha256: str, facts: dict[str, Any]
+    project: Project,
+    facts: dict[str, Any],
+    names: list[str],
+    title: str,
+    group: str,
+    label: dict[str, Any] | None,
 ) -> tuple[Video, bool]:
-    """Give a stored file an ID in the project, and have it prepared. True if that was new.
+    """Give a stored file the first of these IDs that no other file has. True if that was new.
 
-    A video known only from imported labels gets its footage this way.
+    A video known only from labels, or whose download failed, gets its footage this way. A damaged
+    file is replaced only when its ID is the one asked for.
     """
-    group = group and checked_name(group, "A group's name", Video, "group")
     with transaction.atomic():
-        media, _ = Media.objects.get_or_create(sha256=sha256, defaults=facts)
-        video, _ = project.videos.get_or_create(name=name, defaults={"group": name})
-        with changing_video(video):
-            refuse_other_file(project, name, sha256)
-            new = video.media is None
-            if video.job is None or video.job.state in (Job.State.FAILED, Job.State.CANCELLED):
-                video.job = jobs.enqueue(project, Job.Kind.PREPARE, video_id=video.pk)
-            video.media, video.group = media, group or video.group
-            video.save(update_fields=["media", "group", "job"])
-    return video, new
+        media = keep_media(facts)
+        defaults = {"unscreened": project.screening}
+        for name in names:
+            video, _ = project.videos.get_or_create(name=name, defaults={"group": name, **defaults})
+            with changing_video(video):
+                known = media.pk in (video.media_id, video.uncut_id)
+                if known or video.media_id is None or (len(names) == 1 and video.is_lost):
+                    _take_file(video, None if known else media, title, group, label)
+                    return video, not known
+        raise Conflict(f"A different file already has the ID {names[0]!r} here. Choose another.")
 
 
-def record_playable(media: Media, key: str, frame_times_key: str, duration_ms: int) -> None:
-    media.playable_key, media.frame_times_key, media.duration_ms = key, frame_times_key, duration_ms
-    media.save(update_fields=["playable_key", "frame_times_key", "duration_ms"])
+def _take_file(
+    video: Video, media: Media | None, title: str, group: str, label: dict[str, Any] | None
+) -> None:
+    if media:
+        video.media, video.title = media, video.title or title
+        video.uncut, video.offset_ms = None, 0
+        if video.source == Video.Source.LABELS:
+            video.source = Video.Source.FILE
+    if label and video.uncut_id:
+        raise Conflict(f"{video} was limited to a part of this file, so it cannot take its class.")
+    if media or label or not video.job or video.job.gave_up:
+        prepare_again(video, **({"label": label} if label else {}))
+    video.given_group = group or video.given_group
+    video.save(update_fields=["media", "title", "uncut", "offset_ms", "source", "given_group"])
+    if group:
+        regroup(video.project, Video.objects.filter(pk=video.pk))
+
+
+def prepare_again(video: Video, **payload: Any) -> None:
+    """For a locked video: a new job takes the place of the one that it has."""
+    if video.job:
+        jobs.cancel(video.job)
+    video.job = jobs.enqueue(video.project, Job.Kind.PREPARE, video_id=video.pk, **payload)
+    video.save(update_fields=["job"])
+
+
+def record_playable(
+    media: Media, key: str, frame_times_key: str, duration_ms: int, size_bytes: int
+) -> None:
+    _record(
+        media,
+        size_bytes,
+        playable_key=key,
+        frame_times_key=frame_times_key,
+        duration_ms=duration_ms,
+    )
+
+
+def record_filmstrip(
+    media: Media, key: str, thumbnail_key: str, filmstrip: "Filmstrip", size_bytes: int
+) -> None:
+    layout = {name: value for name, value in asdict(filmstrip).items() if name != "path"}
+    _record(media, size_bytes, filmstrip_key=key, thumbnail_key=thumbnail_key, filmstrip=layout)
+
+
+def _record(media: Media, size_bytes: int, **fields: Any) -> None:
+    """Two videos with the same bytes may be prepared at once; the files count once."""
+    unrecorded = Media.objects.filter(pk=media.pk, **{next(iter(fields)): ""})
+    unrecorded.update(derived_bytes=F("derived_bytes") + size_bytes, **fields)
+    media.refresh_from_db()
 
 
 def open_for_labelling(video: Video, media: Media) -> None:
@@ -59,14 +117,18 @@ def open_for_labelling(video: Video, media: Media) -> None:
         video.save(update_fields=["playable", "duration_ms"])
 
 
-def record_filmstrip(media: Media, key: str, filmstrip: "Filmstrip") -> None:
-    layout = {name: value for name, value in asdict(filmstrip).items() if name != "path"}
-    media.filmstrip_key, media.filmstrip = key, layout
-    media.save(update_fields=["filmstrip_key", "filmstrip"])
+def withdraw(video: Video) -> None:
+    """Decoding found damage that the headers hid. Its labels stay."""
+    with changing_video(video):
+        video.playable = False
+        video.save(update_fields=["playable"])
 
 
-def record_store(media: Media, sampling: Sampling, key: str) -> FrameStore:
+def record_store(media: Media, sampling: Sampling, key: str, size_bytes: int) -> FrameStore:
     store, _ = media.stores.get_or_create(
-        fps=sampling.fps, size=sampling.size, recipe=RECIPE_VERSION, defaults={"key": key}
+        fps=sampling.fps,
+        size=sampling.size,
+        recipe=RECIPE_VERSION,
+        defaults={"key": key, "size_bytes": size_bytes},
     )
     return store

@@ -30,7 +30,15 @@ class Migration(migrations.Migration):
                 (
                     "kind",
                     models.CharField(
-                        choices=[("prepare", "Prepare"), ("build", "Build"), ("train", "Train")],
+                        choices=[
+                            ("prepare", "Prepare"),
+                            ("download", "Download"),
+                            ("list", "List"),
+                            ("build", "Build"),
+                            ("train", "Train"),
+                            ("onnx", "Onnx"),
+                            ("classify", "Classify"),
+                        ],
                         max_length=16,
                     ),
                 ),
@@ -61,6 +69,17 @@ class Migration(migrations.Migration):
                 ("log", models.TextField(blank=True)),
                 ("attempt", models.PositiveIntegerField(default=0)),
                 ("crashes", models.PositiveIntegerField(default=0)),
+                (
+                    "setbacks",
+                    models.PositiveIntegerField(default=0, help_text="Passing failures so far."),
+                ),
+                (
+                    "held",
+                    models.BooleanField(
+                        default=False,
+                        help_text="Queued, but waits for its turn, and at least until `send_at`.",
+                    ),
+                ),
                 ("worker", models.CharField(blank=True, max_length=200)),
                 ("lease_until", models.DateTimeField(null=True)),
                 ("created_at", models.DateTimeField(auto_now_add=True)),
@@ -85,7 +104,10 @@ class Migration(migrations.Migration):
                 ),
                 ("sha256", models.CharField(max_length=64, unique=True)),
                 ("size_bytes", models.PositiveBigIntegerField()),
-                ("original_key", models.CharField(max_length=200)),
+                (
+                    "original_key",
+                    models.CharField(help_text="Empty if only builds are left.", max_length=200),
+                ),
                 ("width", models.PositiveIntegerField()),
                 ("height", models.PositiveIntegerField()),
                 ("frame_rate", models.FloatField()),
@@ -95,6 +117,11 @@ class Migration(migrations.Migration):
                 ("frame_times_key", models.CharField(blank=True, max_length=200)),
                 ("filmstrip_key", models.CharField(blank=True, max_length=200)),
                 ("filmstrip", models.JSONField(help_text="The layout of the tiles.", null=True)),
+                ("thumbnail_key", models.CharField(blank=True, max_length=200)),
+                (
+                    "derived_bytes",
+                    models.PositiveBigIntegerField(default=0, help_text="Frame stores aside."),
+                ),
             ],
         ),
         migrations.CreateModel(
@@ -134,6 +161,14 @@ class Migration(migrations.Migration):
                         default=False,
                         help_text="Otherwise short ties at an instance's edge are left out. Splitting saves footage where events are short, and the table shows where it was done.",
                         verbose_name="split slivers at their middle",
+                    ),
+                ),
+                (
+                    "screening",
+                    models.BooleanField(
+                        default=False,
+                        help_text="A lead keeps, rejects or shortens each one before any labeller gets it.",
+                        verbose_name="screen new videos",
                     ),
                 ),
                 (
@@ -218,10 +253,50 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("name", models.CharField(max_length=200)),
-                ("group", models.CharField(max_length=200)),
+                (
+                    "group",
+                    models.CharField(help_text="The same for all that are tied.", max_length=200),
+                ),
+                (
+                    "given_group",
+                    models.CharField(blank=True, help_text="Else its ID.", max_length=200),
+                ),
+                (
+                    "event",
+                    models.CharField(blank=True, help_text="Ties whole groups.", max_length=200),
+                ),
                 ("playable", models.BooleanField(default=False)),
                 ("duration_ms", models.PositiveIntegerField(null=True)),
                 ("created_at", models.DateTimeField(auto_now_add=True)),
+                (
+                    "source",
+                    models.CharField(
+                        choices=[
+                            ("labels", "Imported labels alone"),
+                            ("file", "A file"),
+                            ("youtube", "YouTube"),
+                        ],
+                        default="labels",
+                        max_length=16,
+                    ),
+                ),
+                (
+                    "title",
+                    models.TextField(blank=True, help_text="On YouTube, or the file's name."),
+                ),
+                ("channel", models.TextField(blank=True)),
+                ("date", models.DateField(help_text="When it was published.", null=True)),
+                ("licence", models.TextField(blank=True)),
+                ("link", models.URLField(blank=True)),
+                (
+                    "query",
+                    models.TextField(blank=True, help_text="The search or the list that found it."),
+                ),
+                ("unscreened", models.BooleanField(default=False)),
+                (
+                    "offset_ms",
+                    models.PositiveIntegerField(default=0, help_text="Where that part starts."),
+                ),
                 ("priority", models.SmallIntegerField(default=0)),
                 ("practice", models.BooleanField(default=False)),
                 ("excluded", models.BooleanField(default=False)),
@@ -243,6 +318,7 @@ class Migration(migrations.Migration):
                     models.CharField(
                         choices=[
                             ("waiting", "No footage yet"),
+                            ("screening", "To be screened"),
                             ("open", "Being labelled"),
                             ("voted", "Voted"),
                             ("excluded", "Excluded"),
@@ -278,6 +354,12 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("seen_at", models.DateTimeField()),
+                (
+                    "gpus",
+                    models.JSONField(
+                        default=list, help_text="Their names, once a train worker has looked."
+                    ),
+                ),
             ],
         ),
         migrations.CreateModel(
@@ -575,6 +657,7 @@ class Migration(migrations.Migration):
                 ("size", models.PositiveSmallIntegerField()),
                 ("recipe", models.PositiveSmallIntegerField()),
                 ("key", models.CharField(max_length=200)),
+                ("size_bytes", models.PositiveBigIntegerField(default=0)),
                 (
                     "media",
                     models.ForeignKey(
@@ -583,6 +666,23 @@ class Migration(migrations.Migration):
                         to="annotator.media",
                     ),
                 ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="YouTubeCookies",
+            fields=[
+                (
+                    "project",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        primary_key=True,
+                        related_name="+",
+                        serialize=False,
+                        to="annotator.project",
+                    ),
+                ),
+                ("text", models.TextField()),
+                ("saved_at", models.DateTimeField(auto_now=True)),
             ],
         ),
         migrations.CreateModel(
@@ -759,9 +859,31 @@ class Migration(migrations.Migration):
             model_name="video",
             name="project",
             field=models.ForeignKey(
+                db_index=False,
                 on_delete=django.db.models.deletion.CASCADE,
                 related_name="videos",
                 to="annotator.project",
+            ),
+        ),
+        migrations.AddField(
+            model_name="video",
+            name="proposed_by",
+            field=models.ForeignKey(
+                null=True,
+                on_delete=django.db.models.deletion.SET_NULL,
+                related_name="+",
+                to=settings.AUTH_USER_MODEL,
+            ),
+        ),
+        migrations.AddField(
+            model_name="video",
+            name="uncut",
+            field=models.ForeignKey(
+                help_text="The whole recording, if screening limited the video to a part of it.",
+                null=True,
+                on_delete=django.db.models.deletion.PROTECT,
+                related_name="cut_videos",
+                to="annotator.media",
             ),
         ),
         migrations.CreateModel(
@@ -1385,6 +1507,75 @@ class Migration(migrations.Migration):
                 ),
             ],
         ),
+        migrations.CreateModel(
+            name="Upload",
+            fields=[
+                ("id", models.UUIDField(default=uuid.uuid4, primary_key=True, serialize=False)),
+                ("size_bytes", models.PositiveBigIntegerField()),
+                ("wishes", models.JSONField(help_text="Its name, group and label.")),
+                ("touched_at", models.DateTimeField(auto_now=True)),
+                (
+                    "new",
+                    models.BooleanField(
+                        default=False, help_text="False if the project had it already."
+                    ),
+                ),
+                (
+                    "author",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "project",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="uploads",
+                        to="annotator.project",
+                    ),
+                ),
+                (
+                    "video",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="annotator.video",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="YouTubePace",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("free_at", models.DateTimeField(help_text="When the next turn may start.")),
+                ("paused_until", models.DateTimeField(null=True)),
+                (
+                    "refusals",
+                    models.PositiveSmallIntegerField(
+                        default=0, help_text="Since the last success."
+                    ),
+                ),
+                (
+                    "job",
+                    models.ForeignKey(
+                        help_text="Whose turn it is.",
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="+",
+                        to="annotator.job",
+                    ),
+                ),
+            ],
+        ),
         migrations.AddConstraint(
             model_name="user",
             constraint=models.UniqueConstraint(
@@ -1437,6 +1628,18 @@ class Migration(migrations.Migration):
             model_name="video",
             index=models.Index(
                 fields=["project", "stage", "id"], name="annotator_v_project_94b800_idx"
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="video",
+            index=models.Index(fields=["project", "id"], name="annotator_v_project_4276cf_idx"),
+        ),
+        migrations.AddIndex(
+            model_name="video",
+            index=models.Index(
+                condition=models.Q(("event", ""), _negated=True),
+                fields=["project"],
+                name="with_an_event",
             ),
         ),
         migrations.AddIndex(

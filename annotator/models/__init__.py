@@ -5,7 +5,8 @@ from annotator.models.builds import Build, BuildSource
 from annotator.models.guidelines import Example, Guideline
 from annotator.models.jobs import Job, Worker
 from annotator.models.projects import LabelClass, Membership, Project, Role
-from annotator.models.runs import Run
+from annotator.models.runs import Classification, Prediction, Run, Unit
+from annotator.models.sources import Upload, YouTubeCookies, YouTubePace
 from annotator.models.table import Dispute, Instance, Ruling, Total, VideoTally
 from annotator.models.videos import FrameStore, Media, Video
 
@@ -16,6 +17,7 @@ __all__ = [
     "BallotRevision",
     "Build",
     "BuildSource",
+    "Classification",
     "Dispute",
     "Example",
     "FrameStore",
@@ -27,6 +29,7 @@ __all__ = [
     "Media",
     "Membership",
     "Note",
+    "Prediction",
     "Project",
     "Reference",
     "Role",
@@ -34,8 +37,12 @@ __all__ = [
     "Run",
     "Sighting",
     "Total",
+    "Unit",
+    "Upload",
     "User",
     "Video",
     "VideoTally",
     "Worker",
+    "YouTubeCookies",
+    "YouTubePace",
 ]

@@ -9,8 +9,12 @@ class Job(models.Model):
 
     class Kind(models.TextChoices):
         PREPARE = "prepare"
+        DOWNLOAD = "download"
+        LIST = "list"
         BUILD = "build"
         TRAIN = "train"
+        ONNX = "onnx"
+        CLASSIFY = "classify"
 
     class Queue(models.TextChoices):
         MEDIA = "media"
@@ -23,7 +27,10 @@ class Job(models.Model):
         FAILED = "failed"
         CANCELLED = "cancelled"
 
+    NEED_TORCH = (Kind.TRAIN, Kind.ONNX, Kind.CLASSIFY)
     ACTIVE = (State.QUEUED, State.RUNNING)
+    GAVE_UP = (State.FAILED, State.CANCELLED)
+    PACED = (Kind.DOWNLOAD, Kind.LIST)
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="jobs")
     kind = models.CharField(max_length=16, choices=Kind)
@@ -38,6 +45,10 @@ class Job(models.Model):
 
     attempt = models.PositiveIntegerField(default=0)
     crashes = models.PositiveIntegerField(default=0)
+    setbacks = models.PositiveIntegerField(default=0, help_text="Passing failures so far.")
+    held = models.BooleanField(
+        default=False, help_text="Queued, but waits for its turn, and at least until `send_at`."
+    )
     worker = models.CharField(max_length=200, blank=True)
     lease_until = models.DateTimeField(null=True)
 
@@ -57,6 +68,10 @@ class Job(models.Model):
         return self.state in self.ACTIVE
 
     @property
+    def gave_up(self) -> bool:
+        return self.state in self.GAVE_UP
+
+    @property
     def seconds_left(self) -> float | None:
         if self.state != self.State.RUNNING or not self.started_at or self.progress < 0.02:
             return None
@@ -70,6 +85,7 @@ class Worker(models.Model):
     name = models.CharField(max_length=200, unique=True)
     queue = models.CharField(max_length=16, choices=Job.Queue)
     seen_at = models.DateTimeField()
+    gpus = models.JSONField(default=list, help_text="Their names, once a train worker has looked.")
 
     def __str__(self) -> str:
         return self.name

@@ -14,7 +14,7 @@ MAX_LABELLERS = 99
 
 # The fields of a project that its admins choose.
 SETTINGS = (
-    *("name", "labellers", "unanimous", "split_slivers"),
+    *("name", "labellers", "unanimous", "split_slivers", "screening"),
     *(field.name for field in fields(Sampling)),
 )
 
@@ -44,6 +44,11 @@ class Project(models.Model):
         default=False,
         help_text="Otherwise short ties at an instance's edge are left out. Splitting saves "
         "footage where events are short, and the table shows where it was done.",
+    )
+    screening = models.BooleanField(
+        "screen new videos",
+        default=False,
+        help_text="A lead keeps, rejects or shortens each one before any labeller gets it.",
     )
 
     fps = _count(Sampling.fps, 60, verbose_name="frames a second (R)")

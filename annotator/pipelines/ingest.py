@@ -1,32 +1,71 @@
 """From a file on this machine to a video in a project."""
 
 import hashlib
+import secrets
 import shutil
-from pathlib import Path
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path, PurePath
+from typing import Any
+
+from django.utils import timezone
 
 from annotator import storage
 from annotator.actions import videos
-from annotator.models import Project, Video
+from annotator.actions.groups import checked_group
+from annotator.models import Media, Project, Video
+from annotator.models.videos import MAX_NAME
 
 
-def ingest(project: Project, path: Path, name: str, group: str = "") -> tuple[Video, bool]:
-    """Check the file, keep a copy by its content, and queue the rest. True if it was new."""
+def ingest(
+    project: Project,
+    path: Path,
+    name: str = "",
+    group: str = "",
+    *,
+    filename: str = "",
+    label: dict[str, Any] | None = None,
+    move: bool = False,
+) -> tuple[Video, bool]:
+    """Check the file, keep it, and queue the rest. True if the project did not have it.
+
+    Without a `name` the ID is the stem of `filename`, and a part of the hash is added if another
+    file has that. A folder's name would not do: it can tell labellers the class.
+    """
+    filename, group = filename or path.name, checked_group(group)
+    wanted = videos.checked_video_name(name or PurePath(filename).stem[:MAX_NAME])
+    with stored(path, move) as facts:
+        spare = [] if name else [f"{wanted[: MAX_NAME - 9]}-{facts['sha256'][:8]}"]
+        return videos.add_video(project, facts, [wanted, *spare], filename, group, label)
+
+
+@contextmanager
+def stored(path: Path, move: bool) -> Iterator[dict[str, Any]]:
+    """The fields of a `Media` for this file, whose bytes are kept if the block makes that row.
+
+    `move` takes over a file in scratch space instead of copying it.
+    """
     from clipjury.media.probe import probe  # PyAV stays out of a web process until an upload
 
-    name = videos.checked_video_name(name)
     info = probe(path)
     with storage.scratch() as folder:
         # The copy is hashed, not the source, which its owner may still be changing.
-        copy = Path(shutil.copyfile(path, folder / "original"))
-        with copy.open("rb") as file:
+        ours = path if move else Path(shutil.copyfile(path, folder / "original"))
+        with ours.open("rb") as file:
             sha256 = hashlib.file_digest(file, "sha256").hexdigest()
-        videos.refuse_other_file(project, name, sha256)
-        facts = {
-            "size_bytes": copy.stat().st_size,
-            "original_key": storage.publish(copy, f"originals/{sha256}"),
+        size_bytes = ours.stat().st_size
+        # A key is never used twice, so a deletion can free it at once and race nobody.
+        key = storage.publish(ours, f"media/{sha256[:16]}-{secrets.token_hex(8)}/original")
+    try:
+        yield {
+            "sha256": sha256,
+            "size_bytes": size_bytes,
+            "original_key": key,
             "width": info.width,
             "height": info.height,
             "frame_rate": info.frame_rate,
             "has_audio": info.has_audio,
         }
-    return videos.add_video(project, name, group, sha256, facts)
+    finally:
+        if not Media.objects.filter(sha256=sha256, original_key=key).exists():
+            storage.remove(key, published_before=timezone.now())

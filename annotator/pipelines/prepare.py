@@ -1,36 +1,65 @@
 """From a stored original to a browser copy, a frame store and a filmstrip."""
 
 from collections.abc import Callable
+from pathlib import Path, PurePosixPath
+from typing import Any
+
+from PIL import Image
 
 from annotator import storage
-from annotator.actions import jobs, videos
+from annotator.actions import folder_labels, jobs, videos
 from annotator.models import FrameStore, Media, Video
 from annotator.pipelines.attempt import Attempt
 from clipjury.algorithms.windows import Sampling
-from clipjury.media.prepare import make_frames, make_playable
+from clipjury.errors import ClipjuryError
+from clipjury.media.command import DISK_FULL
+from clipjury.media.prepare import Filmstrip, make_frames, make_playable
 from clipjury.media.probe import probe
 from clipjury.media.recipe import RECIPE_VERSION
+from clipjury.processes import Cancelled
 
 
-def prepare_video(attempt: Attempt, video_id: int) -> None:
-    video = Video.objects.select_related("project", "media").get(pk=video_id)
+def video_of(attempt: Attempt, video_id: int) -> Video:
+    own = Video.objects.filter(pk=video_id, job=attempt.job).select_related("project", "media")
+    if not (video := own.first()):
+        raise Cancelled  # it was deleted, or has a later job
+    return video
+
+
+def prepare_video(attempt: Attempt, video_id: int, label: dict[str, Any] | None = None) -> None:
+    video = video_of(attempt, video_id)
     media = video.media
     assert media is not None
     if not media.playable_key:
         _make_playable(attempt, media)
+    # One transaction, so that no labeller is given a video whose folder has labelled it.
     with jobs.as_attempt(attempt.job):
         videos.open_for_labelling(video, media)
-    ensure_store(
-        attempt,
-        media,
-        video.project.sampling,
-        lambda fraction: attempt.report(0.5 + fraction / 2, "Reading frames"),
-    )
+        if label:
+            folder_labels.apply(video, **label)
+    try:
+        ensure_store(
+            attempt,
+            media,
+            video.project.sampling,
+            lambda fraction: attempt.report(0.5 + fraction / 2, "Reading frames"),
+        )
+    except ClipjuryError as error:
+        if str(error) != DISK_FULL:
+            with jobs.as_attempt(attempt.job):
+                videos.withdraw(video)
+        raise
+
+
+def _publish(media: Media, path: Path, name: str) -> tuple[str, int]:
+    """Beside the original. Gives the key and the size."""
+    size_bytes = path.stat().st_size
+    key = PurePosixPath(media.original_key).with_name(f"{RECIPE_VERSION}-{name}")
+    return storage.publish(path, str(key)), size_bytes
 
 
 def _make_playable(attempt: Attempt, media: Media) -> None:
     source = storage.local_path(media.original_key)
-    prefix = f"derived/{media.sha256}/{RECIPE_VERSION}"
     with storage.scratch() as folder:
         made = make_playable(
             source,
@@ -38,10 +67,12 @@ def _make_playable(attempt: Attempt, media: Media) -> None:
             folder,
             lambda fraction: attempt.report(fraction / 2, "Making the browser's copy"),
         )
-        key = storage.publish(made.video, f"{prefix}-play.mp4") if made.video else None
-        times_key = storage.publish(made.frame_times, f"{prefix}-times.u32")
+        key, size_bytes = media.original_key, 0
+        if made.video:
+            key, size_bytes = _publish(media, made.video, "play.mp4")
+        times_key, times_bytes = _publish(media, made.frame_times, "times.u32")
     with jobs.as_attempt(attempt.job):
-        videos.record_playable(media, key or media.original_key, times_key, made.duration_ms)
+        videos.record_playable(media, key, times_key, made.duration_ms, size_bytes + times_bytes)
 
 
 def ensure_store(
@@ -49,11 +80,11 @@ def ensure_store(
 ) -> FrameStore:
     """The frame store of playable media, made if need be. The same decode gives the filmstrip."""
     stores = media.stores.filter(fps=sampling.fps, size=sampling.size, recipe=RECIPE_VERSION)
-    if store := stores.first():
+    store = stores.first()
+    if store and media.filmstrip_key:
         return store
     assert media.duration_ms is not None
     source = storage.local_path(media.original_key)
-    prefix = f"derived/{media.sha256}/{RECIPE_VERSION}"
     with storage.scratch() as folder:
         made = make_frames(
             source,
@@ -65,9 +96,24 @@ def ensure_store(
             filmstrip=not media.filmstrip_key,
             on_progress=on_progress,
         )
-        key = storage.publish(made.store, f"{prefix}-{sampling.fps}fps-{sampling.size}.mp4")
-        strip_key = made.filmstrip and storage.publish(made.filmstrip.path, f"{prefix}-strip.jpg")
+        if made.filmstrip:
+            _keep_filmstrip(attempt, media, made.filmstrip)
+        if store:  # a build kept it when the video was deleted
+            return store
+        key, size_bytes = _publish(media, made.store, f"{sampling.fps}fps-{sampling.size}.mp4")
     with jobs.as_attempt(attempt.job):
-        if made.filmstrip and strip_key:
-            videos.record_filmstrip(media, strip_key, made.filmstrip)
-        return videos.record_store(media, sampling, key)
+        return videos.record_store(media, sampling, key, size_bytes)
+
+
+def _keep_filmstrip(attempt: Attempt, media: Media, strip: Filmstrip) -> None:
+    """Its middle tile is the thumbnail."""
+    row, column = divmod(strip.count // 2, strip.columns)
+    left, top = column * strip.tile_width, row * strip.tile_height
+    thumbnail = strip.path.with_name("thumbnail.jpg")
+    with Image.open(strip.path) as sheet:
+        tile = sheet.crop((left, top, left + strip.tile_width, top + strip.tile_height))
+        tile.save(thumbnail, quality=85)
+    key, size_bytes = _publish(media, strip.path, "strip.jpg")
+    thumbnail_key, thumbnail_bytes = _publish(media, thumbnail, thumbnail.name)
+    with jobs.as_attempt(attempt.job):
+        videos.record_filmstrip(media, key, thumbnail_key, strip, size_bytes + thumbnail_bytes)

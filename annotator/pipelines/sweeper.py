@@ -8,8 +8,10 @@ from django.db import connection
 
 from annotator import broker
 from annotator.actions import jobs
+from annotator.pipelines import cleanup
 
 INTERVAL_S = 5
+CLEANUP_INTERVAL_S = 1800
 
 logger = logging.getLogger(__name__)
 
@@ -22,9 +24,13 @@ def sweep(worker: str, queue: str) -> None:
 
 
 def sweep_forever(worker: str, queue: str) -> NoReturn:
+    clean_at = time.monotonic() + 60
     while True:
         try:
             sweep(worker, queue)
+            if time.monotonic() > clean_at:
+                clean_at = time.monotonic() + CLEANUP_INTERVAL_S
+                cleanup.sweep()
         except Exception:
             logger.exception("The sweep failed, and will be tried again")
             connection.close()

@@ -87,6 +87,8 @@ def _derive_standing(record: Record, project: Project, labeller_ids: set[int]) -
         stage = Video.Stage.EXCLUDED
     elif counted >= wanted and not holders:
         stage = Video.Stage.VOTED
+    elif video.playable and video.unscreened and (project.screening or video.proposed_by_id):
+        stage = Video.Stage.SCREENING
     else:
         stage = Video.Stage.OPEN if video.playable else Video.Stage.WAITING
 

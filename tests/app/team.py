@@ -82,7 +82,7 @@ class Team:
 
     def work(self):
         """Run every queued job, as a worker would."""
-        while job := Job.objects.filter(state=Job.State.QUEUED).order_by("id").first():
+        while job := Job.objects.filter(state=Job.State.QUEUED, held=False).order_by("id").first():
             run_job(job.pk, "test")
 
     def client(self, user):

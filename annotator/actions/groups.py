@@ -1,0 +1,54 @@
+"""A video's `group` follows from its given group, and from the events that tie such groups."""
+
+from collections import defaultdict
+
+from django.db import transaction
+from django.db.models import Case, F, QuerySet, When
+
+from annotator.actions.revote import lock
+from annotator.models import Project, Video
+from annotator.names import checked_name
+from annotator.queries.records import batches
+from clipjury.algorithms.groups import join_copies
+
+OWN_GROUP = Case(When(given_group="", then=F("name")), default=F("given_group"))
+
+
+def checked_group(name: str) -> str:
+    return name.strip() and checked_name(name, "A group's or event's name", Video, "group")
+
+
+def set_ties(project: Project, videos: QuerySet[Video], **ties: str) -> int:
+    """Set `given_group` or `event`. An empty one undoes it."""
+    ties = {field: checked_group(name) for field, name in ties.items()}
+    with transaction.atomic():
+        video_ids = lock(videos)
+        for batch in batches(video_ids):
+            Video.objects.filter(pk__in=batch).update(**ties)
+        regroup(project)
+    return len(video_ids)
+
+
+def regroup(project: Project, videos: QuerySet[Video] | None = None) -> None:
+    """Bring `group` up to date: for all videos, or after these alone were given a group."""
+    if videos is None or videos.exclude(event="").exists():
+        videos = project.videos.all()
+    owned = videos.annotate(own=OWN_GROUP)
+    joined = _joined(project)
+    wrong = defaultdict(list)
+    for video_id, own, group in owned.values_list("pk", "own", "group"):
+        if (right := joined.get(own, own)) != group:
+            wrong[right].append(video_id)
+    for group, video_ids in wrong.items():
+        for batch in batches(video_ids):
+            Video.objects.filter(pk__in=batch).update(group=group)
+
+
+def _joined(project: Project) -> dict[str, str]:
+    """For each group that is tied to others, the name of them all: that of their first event."""
+    tagged = project.videos.exclude(event="").annotate(own=OWN_GROUP)
+    ties = list(tagged.values_list("own", "event").distinct())
+    events = sorted({event for _, event in ties}, reverse=True)
+    roots = join_copies([*ties, *((event, event) for event in events)])
+    names = {roots[event]: event for event in events}
+    return {group: names[root] for group, root in roots.items()}
