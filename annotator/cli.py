@@ -16,6 +16,7 @@ COMMANDS = {
     "add": "add videos",
     "import": "import marks or a table",
     "export": "export labels",
+    "build": "freeze the table into samples and a split",
     "vote": "marks in, table out; needs no project",
     "agreement": "marks in, agreement out; needs no project",
     "split": "a table in, with samples and sides out; needs no project",

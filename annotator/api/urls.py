@@ -17,5 +17,6 @@ urlpatterns = [
     path("", include("annotator.api.table")),
     path("", include("annotator.api.dashboard")),
     path("", include("annotator.api.transfer")),
+    path("", include("annotator.api.builds")),
     path("", include("annotator.api.jobs")),
 ]

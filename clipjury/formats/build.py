@@ -14,6 +14,10 @@ MANIFEST = "build.json"
 Side = Literal["train", "val", "test"]
 
 
+def store_path(source_hash: str) -> str:
+    return f"stores/{source_hash}.mp4"
+
+
 class BuildInstance(BaseModel):
     start_ms: int
     end_ms: int

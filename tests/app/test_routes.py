@@ -111,7 +111,14 @@ ROUTES = {
     "api:import": LEAD,
     "api:export": LEAD,
     # Builds
-    "builds": LEAD,
+    "builds": {"GET": LEAD, "POST": ADMIN},
+    "builds-preview": ADMIN,
+    "build": LEAD,
+    "build-delete": ADMIN,
+    "api:builds": {"GET": LEAD, "POST": ADMIN},
+    "api:build-preview": ADMIN,
+    "api:build": {"GET": LEAD, "DELETE": ADMIN},
+    "api:build-sample": LEAD,
     # Runs
     "runs": LEAD,
     # Jobs and the system
@@ -162,6 +169,9 @@ def arguments(team):
         "note_id": labelling.write_note(team.labellers[0], video, 0, "Is this a fight?").pk,
         "example_id": guidelines.add_example(other, *team.marks((10, 20, "F"))).pk,
         "job_id": jobs.enqueue(team.project, Job.Kind.BUILD).pk,
+        "build_id": team.project.builds.create(
+            number=1, job=jobs.enqueue(team.project, Job.Kind.BUILD), settings={}
+        ).pk,
         "token": accounts.issue_link(Invitation.Purpose.PASSWORD, team.lead).split("/")[-2],
         "token_key": "none",
         "kind": "table",

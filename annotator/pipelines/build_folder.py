@@ -1,0 +1,21 @@
+"""A build as the folder that `python -m training` reads."""
+
+import os
+import shutil
+from pathlib import Path
+
+from annotator import storage
+from annotator.models import Build
+from annotator.queries.builds import files
+
+
+def lay_out(build: Build, folder: Path) -> None:
+    """build.json and the frame stores, as hard links where the disk allows."""
+    for name, key in files(build).items():
+        source, target = storage.local_path(key), folder / name
+        target.parent.mkdir(parents=True, exist_ok=True)
+        target.unlink(missing_ok=True)
+        try:
+            os.link(source, target)
+        except OSError:
+            shutil.copyfile(source, target)
