@@ -10,13 +10,14 @@ from rest_framework.response import Response
 
 from annotator import access
 from annotator.actions import rulings, sightings
-from annotator.api.fields import IdField, MarkSerializer, StretchSerializer, TextField
+from annotator.api.fields import MAX_MARKS, IdField, MarkSerializer, StretchSerializer, TextField
 from annotator.api.footage import FootageSerializer
-from annotator.api.table import DisputeSerializer, NoteSerializer
+from annotator.api.table import DisputeSerializer, NoteSerializer, PartSerializer
 from annotator.api.videos import VideoSerializer
 from annotator.api.view import Endpoint
 from annotator.models import Ballot, BallotRevision, Role, User, Video
 from annotator.queries import review
+from clipjury.algorithms import vote
 
 
 class RevisionSerializer(serializers.ModelSerializer):
@@ -47,8 +48,25 @@ class VotedSerializer(MarkSerializer):
     from_sliver = serializers.BooleanField()
 
 
+class QuestionSerializer(StretchSerializer):
+    asked = PartSerializer(many=True, help_text="What one choice decides.")
+    following = PartSerializer(
+        many=True,
+        help_text="Too short to judge: rule each alike if that choice leads there, else nothing.",
+    )
+    stale_ruling = serializers.BooleanField()
+
+
+class ChoiceSerializer(StretchSerializer):
+    class_id = IdField(source="label", allow_null=True, help_text="Null is nothing.")
+
+    def to_internal_value(self, data: Any) -> vote.Ruling[int]:
+        return vote.Ruling(**super().to_internal_value(data))
+
+
 class RulingSerializer(StretchSerializer):
     id = serializers.IntegerField()
+    decision = serializers.UUIDField(help_text="Shared by those made, and undone, as one.")
     class_id = serializers.IntegerField(source="label_class_id", allow_null=True)
     reason = serializers.CharField()
     imported = serializers.BooleanField()
@@ -66,6 +84,8 @@ class ReviewSerializer(serializers.Serializer):
     instances = VotedSerializer(many=True)
     slivers = StretchSerializer(many=True)
     disputes = DisputeSerializer(many=True)
+    questions = QuestionSerializer(many=True)
+    ruled = ChoiceSerializer(many=True, help_text="What is in force of the rulings.")
     rulings = RulingSerializer(many=True)
     reference = MarkSerializer(many=True, allow_null=True)
     notes = NoteSerializer(many=True)
@@ -75,6 +95,10 @@ class ReviewSerializer(serializers.Serializer):
         return FootageSerializer(shown.video).data if shown.video.playable else None
 
 
+class RuledSerializer(ReviewSerializer):
+    ruling_id = serializers.IntegerField(help_text="The ruling just made.")
+
+
 def review_data(viewer: User, video: Video) -> dict[str, Any]:
     sightings.reveal(viewer, video)
     return ReviewSerializer(review.review(video, access.is_lead(viewer, video.project))).data
@@ -82,6 +106,12 @@ def review_data(viewer: User, video: Video) -> dict[str, Any]:
 
 class NewRulingSerializer(StretchSerializer):
     class_id = IdField(allow_null=True, help_text="Null rules that nothing is there.")
+    along_with = serializers.ListField(
+        child=ChoiceSerializer(),
+        default=list,
+        max_length=MAX_MARKS,
+        help_text="Other stretches to decide in the same step. One undo takes back all.",
+    )
     reason = TextField()
     last_seen = IdField(
         default=0,
@@ -109,18 +139,19 @@ class GiveUp(Endpoint):
 
 
 class Rulings(Endpoint):
-    @extend_schema(request=NewRulingSerializer, responses={201: ReviewSerializer})
+    @extend_schema(request=NewRulingSerializer, responses={201: RuledSerializer})
     def post(self, request: Request, video_id: int) -> Response:
         """Decide a stretch, disputed or not."""
         video = access.video(self.user, video_id, Role.LEAD)
-        rulings.rule(self.user, video, **self.valid(NewRulingSerializer))
-        return Response(review_data(self.user, video), status.HTTP_201_CREATED)
+        ruling = rulings.rule(self.user, video, **self.valid(NewRulingSerializer))
+        ruled = {**review_data(self.user, video), "ruling_id": ruling.pk}
+        return Response(ruled, status.HTTP_201_CREATED)
 
 
 class OneRuling(Endpoint):
     @extend_schema(responses={200: ReviewSerializer})
     def delete(self, request: Request, ruling_id: int) -> Response:
-        """Undo a ruling. It stays in the history."""
+        """Undo a ruling, and those made along with it. They stay in the history."""
         ruling = access.ruling(self.user, ruling_id)
         sightings.reveal(self.user, ruling.video)
         rulings.undo(self.user, ruling)

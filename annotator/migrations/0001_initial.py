@@ -1175,6 +1175,12 @@ class Migration(migrations.Migration):
                 ),
                 ("start_ms", models.PositiveIntegerField()),
                 ("end_ms", models.PositiveIntegerField()),
+                (
+                    "decision",
+                    models.UUIDField(
+                        default=uuid.uuid4, help_text="Shared by those made and undone as one."
+                    ),
+                ),
                 ("reason", models.TextField(blank=True)),
                 ("imported", models.BooleanField(default=False)),
                 ("created_at", models.DateTimeField(auto_now_add=True)),

@@ -1,5 +1,7 @@
 """Rulings, and everything that `revote` derives from them and the ballots."""
 
+from uuid import uuid4
+
 from django.db import models
 
 from annotator.models.accounts import User
@@ -25,6 +27,7 @@ class Ruling(Stretch):
     label_class = models.ForeignKey(
         LabelClass, models.CASCADE, null=True, related_name="+", help_text="Empty means nothing."
     )
+    decision = models.UUIDField(default=uuid4, help_text="Shared by those made and undone as one.")
     reason = models.TextField(blank=True)
     imported = models.BooleanField(default=False)
     author = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")

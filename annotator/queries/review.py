@@ -1,14 +1,28 @@
 """What a lead is shown of one video: its ballots, the vote, rulings and their history."""
 
+from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from django.db.models import Prefetch
 
 from annotator.models import Assignment, Ballot, BallotRevision, Dispute, Note, Ruling, Video
 from annotator.queries.derivation import queued
-from annotator.queries.records import records
+from annotator.queries.records import Record, records
 from clipjury.algorithms import vote
-from clipjury.algorithms.segments import Mark
+from clipjury.algorithms.questions import questions
+from clipjury.algorithms.segments import Mark, overlay
+
+
+class Question(NamedTuple):
+    """What one choice settles: disputed parts, or a decision whose ballots have changed."""
+
+    start_ms: int
+    end_ms: int
+    asked: list[vote.Part[int]]
+    following: list[vote.Part[int]]
+    stale_ruling: bool
 
 
 @dataclass(frozen=True)
@@ -19,6 +33,8 @@ class Review:
     instances: list[vote.Instance[int]]
     slivers: list[vote.Dispute[int]]
     disputes: list[Dispute]
+    questions: list[Question]
+    ruled: list[vote.Ruling[int]]
     rulings: list[Ruling]
     reference: list[Mark[int]] | None
     notes: list[Note]
@@ -40,6 +56,7 @@ def review(video: Video, for_lead: bool) -> Review:
         if video.practice
         else list(video.disputes.order_by("start_ms"))
     )
+    in_force = [(shown, record.rulings[shown.label]) for shown in overlay(record.ruled)]
     return Review(
         video=video,
         ballots=list(ballots.order_by("labeller__username")),
@@ -47,7 +64,31 @@ def review(video: Video, for_lead: bool) -> Review:
         instances=outcome.instances,
         slivers=outcome.slivers,
         disputes=disputes,
+        questions=sorted([*_disputed(record, outcome), *_stale(in_force, disputes)]),
+        ruled=[vote.Ruling(*shown[:2], ruling.label_class_id) for shown, ruling in in_force],
         rulings=list(video.rulings.select_related("author", "undone_by")),
         reference=record.reference if for_lead else None,
         notes=list(notes) if for_lead else [],
     )
+
+
+def _disputed(record: Record, outcome: vote.Outcome[int]) -> Iterator[Question]:
+    sample_ms = record.video.project.rules.sample_ms
+    for item in outcome.items:
+        for asked, following in questions(item.parts, outcome.instances, sample_ms):
+            parts = sorted(asked + following)
+            yield Question(parts[0].start_ms, parts[-1].end_ms, asked, following, False)
+
+
+def _stale(in_force: list[tuple[Mark[int], Ruling]], disputes: list[Dispute]) -> Iterator[Question]:
+    """One question for each decision, so that its brief edges take no key of their own."""
+    starts = {dispute.start_ms for dispute in disputes if dispute.stale_ruling}
+    decisions: defaultdict[object, list[vote.Part[int]]] = defaultdict(list)
+    for (start_ms, end_ms, _), ruling in in_force:
+        if start_ms in starts:
+            decisions[ruling.decision].append(vote.Part(start_ms, end_ms, (ruling.label_class_id,)))
+    for parts in decisions.values():
+        chosen = max(parts, key=lambda part: part.end_ms - part.start_ms).leading
+        asked = [part for part in parts if part.leading == chosen]
+        following = [part for part in parts if part.leading != chosen]
+        yield Question(parts[0].start_ms, parts[-1].end_ms, asked, following, True)
