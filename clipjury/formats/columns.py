@@ -70,7 +70,9 @@ def match(header: Sequence[str], mapping: Mapping[str, str]) -> dict[str, list[i
     """For each of our columns that a header has, the positions with the best claim to it."""
     found: dict[str, list[int]] = {}
     for position, text in enumerate(header):
-        mapped = [f for f, theirs in mapping.items() if theirs.strip().lower() == text.lower()]
+        mapped = [
+            f for f, theirs in mapping.items() if text and theirs.strip().lower() == text.lower()
+        ]
         # A whole sentence is no header, and would be slow to take apart.
         field = _FIELD_OF.get(stem(text)) if 0 < len(text) < 100 else None
         for name in mapped or ([field] if field and field not in mapping else []):

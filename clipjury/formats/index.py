@@ -2,7 +2,8 @@
 
 from pathlib import Path
 
-from clipjury.formats.sheet import DEFAULT_OPTIONS, ReadOptions, read_sheet
+from clipjury.formats.options import DEFAULT_OPTIONS, ReadOptions
+from clipjury.formats.sheet import read_sheet
 
 COLUMNS = ("video", "group")
 

@@ -1,12 +1,15 @@
 """The annotation table: `video, start, end, class`, and any further columns."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from clipjury.formats.sheet import DEFAULT_OPTIONS, ReadOptions, Sheet, csv_lines, read_sheet
-from clipjury.formats.spans import FIELDS, Span, SpanReader
+from clipjury.formats import kinetics
+from clipjury.formats.options import DEFAULT_OPTIONS, ReadOptions
+from clipjury.formats.recognise import open_labels
+from clipjury.formats.sheet import Sheet, csv_lines
+from clipjury.formats.spans import FIELDS, Span, SpanReader, video_durations
 from clipjury.formats.times import seconds_text
 
 
@@ -23,10 +26,12 @@ class Table(NamedTuple):
     rows: list[TableRow]
     # The paper's header: each end has had its second added, and may now pass the video's end.
     inclusive_end: bool
+    whole_seconds: bool = False  # its format cannot be more exact
+    durations_ms: Mapping[str, int] = {}
 
 
 def read_table(path: Path, options: ReadOptions = DEFAULT_OPTIONS) -> Table:
-    return table_of(read_sheet(path, FIELDS, options), options)
+    return table_of(open_labels(path, FIELDS, options), options)
 
 
 def table_of(sheet: Sheet, options: ReadOptions) -> Table:
@@ -35,16 +40,26 @@ def table_of(sheet: Sheet, options: ReadOptions) -> Table:
     video_at = sheet.position("video")
     videos: defaultdict[str, list[Span]] = defaultdict(list)
     for row in sheet.rows:
-        if span := reader.read(row):
+        is_empty_ballot = "labeller" in sheet.fields and not any(
+            row.cells[at] for at in reader.positions[1:]
+        )
+        if not is_empty_ballot and (span := reader.read(row)):
             videos[row.cells[video_at]].append(span)
-    extras = _extra_columns(sheet, reader.positions).items()
+    # In a table as people make it, a duration is as often the row's own.
+    converted = bool(sheet.places)
+    spans = [span for spans in videos.values() for span in spans]
+    durations = video_durations(sheet, spans) if converted else {}
+    extras = {} if converted else _extra_columns(sheet, reader.positions)
     rows = [
-        TableRow(video, start_ms, end_ms, label, line, {name: cells[at] for name, at in extras})
+        TableRow(
+            video, start_ms, end_ms, label, line, {name: cells[at] for name, at in extras.items()}
+        )
         for video, spans in sorted(videos.items())
         for start_ms, end_ms, label, (line, cells) in reader.settle(spans)
     ]
     sheet.refuse_problems()
-    return Table(rows, reader.inclusive_end)
+    coarse = reader.inclusive_end or sheet.format == kinetics.TITLE
+    return Table(rows, reader.inclusive_end, coarse, durations)
 
 
 def _extra_columns(sheet: Sheet, taken: list[int]) -> dict[str, int]:

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterable
 from decimal import ROUND_HALF_UP, Decimal
+from fractions import Fraction
 
 from clipjury.errors import ClipjuryError
 
@@ -49,6 +50,19 @@ def parse_ms(text: str, unit_ms: int = 1000, decimal_mark: str = ".") -> int:
             f"{text[:40]!r} is more than {MAX_HOURS} hours. Count from the start of the video."
         )
     return int(exact_ms.to_integral_value(ROUND_HALF_UP))
+
+
+def parse_fps(text: str) -> Fraction:
+    """Read `25`, `29.97` or `30000/1001`."""
+    spelt = text.strip().replace(",", ".")
+    if re.fullmatch(r"\d{1,6}(?:\.\d{1,20}|/[1-9]\d{0,5})?", spelt) and 0 < Fraction(spelt) <= 1000:
+        return Fraction(spelt)
+    raise ClipjuryError(f"{text[:40]!r} is not a frame rate. Write 25, 29.97 or 30000/1001.")
+
+
+def frame_ms(frame: int, fps: Fraction) -> int:
+    """When a frame, counted from 0, is first on screen."""
+    return -(-frame * 1000 * fps.denominator // fps.numerator)
 
 
 def decimal_mark_of(times: Iterable[str], usual: str) -> str:

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from clipjury.errors import ClipjuryError
 from clipjury.formats.labels import read_labels
 from clipjury.formats.marks import VideoMarks, marks_lines, read_marks
-from clipjury.formats.sheet import ReadOptions
+from clipjury.formats.options import ReadOptions
 from clipjury.formats.table import Table
 from tests.algorithms.ballots import ballots_within, seconds
 

@@ -4,8 +4,8 @@ from hypothesis import strategies as st
 
 from clipjury.errors import ClipjuryError
 from clipjury.formats.index import read_index
+from clipjury.formats.options import ReadOptions
 from clipjury.formats.paper import paper_lines, whole_seconds
-from clipjury.formats.sheet import ReadOptions
 from clipjury.formats.table import Table, TableRow, read_table, table_lines
 
 PAPER_HEADER = "Video ID,Starting time,Ending time,Class\n"

@@ -1,13 +1,12 @@
 import json
 from collections import Counter
-from pathlib import Path
 from typing import Any
 
 from django.core.management.base import CommandParser
 
 from annotator.management.base import FileCommand, add_label_file, read_options
 from clipjury.algorithms import agreement
-from clipjury.formats.marks import read_marks
+from clipjury.formats.marks import COLUMNS, marks_of
 
 
 class Command(FileCommand):
@@ -17,8 +16,8 @@ class Command(FileCommand):
         add_label_file(parser)
         parser.add_argument("--json", action="store_true", help="every figure; null is undefined")
 
-    def handle(self, *, file: Path, **options: Any) -> None:
-        videos = read_marks(file, read_options(options)).values()
+    def handle(self, **options: Any) -> None:
+        videos = marks_of(self.open_labels(COLUMNS, options), read_options(options)).values()
         counts: Counter[agreement.Key] = Counter()
         for video in videos:
             counts.update(agreement.tally(video.ballots, video.duration_ms))

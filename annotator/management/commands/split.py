@@ -1,5 +1,4 @@
 from collections import defaultdict
-from pathlib import Path
 from typing import Any
 
 from django.core.management.base import CommandParser
@@ -8,7 +7,8 @@ from annotator.management.base import FileCommand, add_label_file, read_options
 from clipjury.algorithms.split import split
 from clipjury.algorithms.windows import Sampling, sample_count
 from clipjury.errors import ClipjuryError
-from clipjury.formats.table import TableRow, read_table, table_lines
+from clipjury.formats.spans import FIELDS
+from clipjury.formats.table import TableRow, table_lines, table_of
 
 
 class Command(FileCommand):
@@ -18,8 +18,8 @@ class Command(FileCommand):
         add_label_file(parser)
         parser.add_argument("--seed", type=int, default=0)
 
-    def handle(self, *, file: Path, seed: int, **options: Any) -> None:
-        rows = read_table(file, read_options(options)).rows
+    def handle(self, *, seed: int, **options: Any) -> None:
+        rows = table_of(self.open_labels(FIELDS, options), read_options(options)).rows
         group_of = _groups(rows)
         sampling = Sampling()
         samples = [sample_count(row.end_ms - row.start_ms, sampling) for row in rows]

@@ -1,11 +1,10 @@
-from pathlib import Path
 from typing import Any
 
 from django.core.management.base import CommandParser
 
 from annotator.management.base import FileCommand, add_label_file, read_options
 from clipjury.algorithms.vote import Rules, vote
-from clipjury.formats.marks import read_marks
+from clipjury.formats.marks import COLUMNS, marks_of
 from clipjury.formats.sheet import csv_lines
 from clipjury.formats.table import table_lines
 from clipjury.formats.times import parse_ms, seconds_text
@@ -21,11 +20,13 @@ class Command(FileCommand):
         parser.add_argument("--split-slivers", action="store_true", help="at their middle")
         parser.add_argument("--sample", default="2", metavar="SECONDS", help="its length (2)")
 
-    def handle(self, *, file: Path, disputes: bool, sample: str, **options: Any) -> None:
+    def handle(self, *, disputes: bool, sample: str, **options: Any) -> None:
         rules = Rules(parse_ms(sample), options["unanimous"], options["split_slivers"])
         outcomes = {
             name: vote(list(video.ballots.values()), rules, video.duration_ms)
-            for name, video in read_marks(file, read_options(options)).items()
+            for name, video in marks_of(
+                self.open_labels(COLUMNS, options), read_options(options)
+            ).items()
         }
         queued = [
             (name, seconds_text(dispute.start_ms), seconds_text(dispute.end_ms))
