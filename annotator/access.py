@@ -7,6 +7,7 @@ from django.shortcuts import get_object_or_404
 from annotator.models import (
     Assignment,
     Build,
+    Classification,
     Example,
     Job,
     LabelClass,
@@ -115,6 +116,15 @@ def job(user: User, job_id: int, to_steer: bool = True) -> Job:
 def build(user: User, build_id: int, role: Role) -> Build:
     builds = Build.objects.filter(_has_role(user, role)).select_related("project", "job")
     return get_object_or_404(builds, pk=build_id)
+
+
+def runs(user: User) -> QuerySet[Run]:
+    return Run.objects.filter(_has_role(user, Role.LEAD))
+
+
+def classification(user: User, classification_id: int) -> Classification:
+    found = Classification.objects.filter(run__in=runs(user))
+    return get_object_or_404(found.select_related("run__project", "job"), pk=classification_id)
 
 
 def run(user: User, run_id: int, role: Role) -> Run:

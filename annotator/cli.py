@@ -17,6 +17,8 @@ COMMANDS = {
     "import": "import marks or a table",
     "export": "export labels",
     "build": "freeze the table into samples and a split",
+    "train": "train a model on the latest build, and score it",
+    "classify": "score each window of new videos with a trained run",
     "vote": "marks in, table out; needs no project",
     "agreement": "marks in, agreement out; needs no project",
     "split": "a table in, with samples and sides out; needs no project",

@@ -14,6 +14,7 @@ urlpatterns = [
     path("", include("annotator.pages.transfer")),
     path("", include("annotator.pages.builds")),
     path("", include("annotator.pages.runs")),
+    path("", include("annotator.pages.run_results")),
     path("", include("annotator.pages.jobs")),
     path("", include("annotator.pages.system")),
     path("", include("annotator.pages.health")),

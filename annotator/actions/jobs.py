@@ -176,5 +176,10 @@ def resend_overdue(queue: str) -> None:
         _send_on_commit(job)
 
 
+def report_gpus(name: str, gpus: list[str]) -> None:
+    report_worker(name, Job.Queue.TRAIN)
+    Worker.objects.filter(name=name).update(gpus=gpus)
+
+
 def report_worker(name: str, queue: str) -> None:
     Worker.objects.update_or_create(name=name, defaults={"queue": queue, "seen_at": timezone.now()})

@@ -18,5 +18,8 @@ urlpatterns = [
     path("", include("annotator.api.dashboard")),
     path("", include("annotator.api.transfer")),
     path("", include("annotator.api.builds")),
+    path("", include("annotator.api.runs")),
+    path("", include("annotator.api.run_results")),
+    path("", include("annotator.api.classify")),
     path("", include("annotator.api.jobs")),
 ]

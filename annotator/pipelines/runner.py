@@ -18,6 +18,8 @@ PIPELINES = {
     Job.Kind.PREPARE: "annotator.pipelines.prepare.prepare_video",
     Job.Kind.BUILD: "annotator.pipelines.build.make_build",
     Job.Kind.TRAIN: "annotator.pipelines.train.train",
+    Job.Kind.ONNX: "annotator.pipelines.train.export_onnx",
+    Job.Kind.CLASSIFY: "annotator.pipelines.classify.classify",
 }
 
 logger = logging.getLogger(__name__)

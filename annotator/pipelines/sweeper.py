@@ -8,7 +8,7 @@ from django.db import connection
 
 from annotator import broker
 from annotator.actions import jobs
-from annotator.pipelines import cleanup
+from annotator.pipelines import cleanup, train_folders
 
 INTERVAL_S = 5
 CLEANUP_INTERVAL_S = 1800
@@ -21,6 +21,7 @@ def sweep(worker: str, queue: str) -> None:
     jobs.requeue_lost()
     jobs.resend_overdue(queue)
     broker.prune_embedded()
+    train_folders.remove_unneeded()
 
 
 def sweep_forever(worker: str, queue: str) -> NoReturn:

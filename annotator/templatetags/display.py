@@ -8,7 +8,7 @@ from django.utils.html import format_html
 
 from annotator import access
 from annotator.models import Job, LabelClass, Project, Role, User
-from annotator.queries import jobs
+from annotator.queries import jobs, runs
 from clipjury.formats.times import clock_text, seconds_text
 
 register = template.Library()
@@ -47,6 +47,11 @@ def tabs(project: Project, role: Role, route: str) -> dict[str, Any]:
             if role in needs.and_above()
         ]
     }
+
+
+@register.inclusion_tag("annotator/runs/notices.html")
+def run_notices(user: User) -> dict[str, Any]:
+    return {"runs": runs.untold(user)}
 
 
 @register.filter
@@ -115,6 +120,12 @@ def bias(late_ms: float | None) -> str:
 @register.filter
 def percent(share: float | None, places: int = 0) -> str:
     return UNDEFINED if share is None else f"{100 * share:.{places}f}\xa0%"
+
+
+@register.filter
+def points(difference: float | None) -> str:
+    """A difference of two shares."""
+    return UNDEFINED if difference is None else f"{100 * difference:+z.1f}".replace("-", "−")
 
 
 @register.filter

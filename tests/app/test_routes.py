@@ -5,7 +5,7 @@ from django.db import connection, transaction
 from django.test.utils import CaptureQueriesContext
 from django.urls import URLResolver, get_resolver, reverse
 
-from annotator.actions import accounts, guidelines, jobs, labelling, rulings
+from annotator.actions import accounts, classifications, guidelines, jobs, labelling, rulings, runs
 from annotator.models import Invitation, Job, User
 
 PEOPLE = ["nobody", "outsider", "labeller", "lead", "admin", "site admin"]
@@ -121,6 +121,37 @@ ROUTES = {
     "api:build-sample": LEAD,
     # Runs
     "runs": LEAD,
+    "runs-start": ADMIN,
+    "runs-outlook": ADMIN,
+    "runs-bring-back": ADMIN,
+    "runs-compare": LEAD,
+    "run": LEAD,
+    "run-live": LEAD,
+    "run-predictions": LEAD,
+    "run-onnx": LEAD,
+    "run-dismiss": LEAD,
+    "run-again": ADMIN,
+    "run-validate": ADMIN,
+    "run-delete": ADMIN,
+    "run-classify": LEAD,
+    "run-footage": LEAD,
+    "run-delete-footage": LEAD,
+    "api:runs": {"GET": LEAD, "POST": ADMIN},
+    "api:runs-outlook": LEAD,
+    "api:runs-bring-back": ADMIN,
+    "api:runs-compare": LEAD,
+    "api:runs-tables": LEAD,
+    "api:run": {"GET": LEAD, "DELETE": ADMIN},
+    "api:run-again": ADMIN,
+    "api:run-validate": ADMIN,
+    "api:run-predictions": LEAD,
+    "api:run-file": LEAD,
+    "api:run-onnx": LEAD,
+    "api:classifications": LEAD,
+    "api:classification": LEAD,
+    "api:classification-windows": LEAD,
+    "api:classification-segments": LEAD,
+    "api:classification-play": LEAD,
     # Jobs and the system
     "system": SITE_ADMIN,
     "system-job": SITE_ADMIN,
@@ -160,6 +191,10 @@ def people(team):
 def arguments(team):
     """One of everything that an address can name, by the name of its parameter."""
     video, other = team.disputed(), team.agreed()
+    build = team.project.builds.create(
+        number=1, job=jobs.enqueue(team.project, Job.Kind.BUILD), settings={}
+    )
+    run = runs.start_run(team.project, team.admin, build=build)
     return {
         "project_id": team.project.pk,
         "video_id": video.pk,
@@ -169,9 +204,10 @@ def arguments(team):
         "note_id": labelling.write_note(team.labellers[0], video, 0, "Is this a fight?").pk,
         "example_id": guidelines.add_example(other, *team.marks((10, 20, "F"))).pk,
         "job_id": jobs.enqueue(team.project, Job.Kind.BUILD).pk,
-        "build_id": team.project.builds.create(
-            number=1, job=jobs.enqueue(team.project, Job.Kind.BUILD), settings={}
-        ).pk,
+        "build_id": build.pk,
+        "run_id": run.pk,
+        "classification_id": classifications.start(run, "new", "", "absent").pk,
+        "file": "weights",
         "token": accounts.issue_link(Invitation.Purpose.PASSWORD, team.lead).split("/")[-2],
         "token_key": "none",
         "kind": "table",

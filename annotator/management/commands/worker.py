@@ -23,6 +23,7 @@ class Command(DataCommand):
     def handle(self, *, queue: str, jobs: int | None, name: str | None, **options: Any) -> None:
         from annotator import broker, tasks
         from annotator.pipelines.sweeper import sweep_forever
+        from annotator.pipelines.trainer import report_gpus
 
         # FFmpeg uses several cores by itself, and a run takes a whole device.
         usual = 1 if queue == Job.Queue.TRAIN else max(2, (os.cpu_count() or 1) // 4)
@@ -32,6 +33,8 @@ class Command(DataCommand):
         # Its warning about root concerns pickled messages, and this worker accepts only JSON.
         warnings.filterwarnings("ignore", module="celery.platforms")
         threading.Thread(target=sweep_forever, args=(name, queue), daemon=True).start()
+        if queue == Job.Queue.TRAIN:
+            threading.Thread(target=report_gpus, args=(name,), daemon=True).start()
         tasks.app.Worker(
             hostname=name,
             queues=[queue],

@@ -1,0 +1,88 @@
+"""Before a run: which model to suggest and how long it will take. After many: the trend."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from annotator.models import Build, Job, Project, Run
+from annotator.queries import jobs
+from clipjury.algorithms.windows import Sampling
+from clipjury.formats.run import RunConfig
+
+# Rough forward passes a second, on two cores and on a GPU, for a site that has no run yet.
+DEFAULT_SPEEDS = {
+    "quick": (2.0, 100.0),
+    "r3d_18": (0.5, 300.0),
+    "r2plus1d_18": (0.25, 150.0),
+    "swin3d_t": (0.7, 200.0),
+}
+TRAINING_PASSES = 3  # a backward pass costs about two forward ones
+EARLIER_RUNS = 5
+PAPER_PIXELS = Sampling().sample_frames // Sampling.frame_step * Sampling.size**2
+
+
+def gpus() -> list[str]:
+    """Of the train workers that are online."""
+    online = jobs.workers().filter(queue=Job.Queue.TRAIN)
+    return [name for names in online.values_list("gpus", flat=True) for name in names]
+
+
+def suggested_model() -> str:
+    return "swin3d_t" if gpus() else "quick"
+
+
+class Estimate(NamedTuple):
+    seconds: float
+    earlier_runs: int  # 0 where it rests on `DEFAULT_SPEEDS`
+
+
+def estimate(build: Build, config: RunConfig) -> Estimate:
+    """From the slowest of the latest runs of this model on the kind of device that is online.
+
+    The slowest, since a quick run that found its features cached says nothing about new ones.
+    """
+    names = gpus()
+    alike = Run.objects.filter(
+        origin=Run.Origin.TRAINED, config__model=config.model, seconds__gt=0
+    ).order_by("-id")
+    on_cpu = {"device__endswith": "CPU"}
+    alike = alike.exclude(**on_cpu) if names else alike.filter(**on_cpu)
+    alike = alike.select_related("build").only("config", "seconds", "build")
+    speeds = [
+        _passes(run.build, RunConfig.model_validate(run.config)) / (run.seconds or 1)
+        for run in (alike.order_by("-seconds") if config.model == "quick" else alike)[:EARLIER_RUNS]
+    ]
+    speed = min(speeds, default=DEFAULT_SPEEDS[config.model][bool(names)])
+    return Estimate(_passes(build, config) / speed, len(speeds))
+
+
+def _passes(build: Build, config: RunConfig) -> float:
+    """A run's work, in forward passes of a sample of the paper's size."""
+    counts = {side: sum(each.values()) for side, each in build.figures.samples.items()}
+    if config.model == "quick":
+        return sum(counts.values())
+    training = counts.pop("train") * (1 if config.freeze_backbone else TRAINING_PASSES)
+    passes = config.epochs * (training + counts.get("val", 0)) + sum(counts.values())
+    sampling = build.chosen
+    frames = -(-sampling.sample_frames // sampling.frame_step)
+    return passes * frames * sampling.size**2 / PAPER_PIXELS
+
+
+@dataclass(frozen=True)
+class Milestone:
+    """A build, with the latest run of each model on it."""
+
+    build: Build
+    labelled_ms: int
+    runs: dict[str, Run]
+
+
+def history(project: Project) -> list[Milestone]:
+    """Oldest first, for the builds that have a scored run."""
+    scored = project.runs.filter(instance_accuracy__isnull=False, trained=None).order_by("number")
+    latest: dict[int, dict[str, Run]] = {}
+    for run in scored.defer("scores", "losses", "epochs"):
+        latest.setdefault(run.build_id, {})[run.config["model"]] = run
+    return [
+        Milestone(build, sum(each.length_ms for each in build.figures.classes), latest[build.pk])
+        for build in project.builds.filter(pk__in=scored.values("build")).order_by("number")
+    ]

@@ -1,0 +1,106 @@
+"""Finding runs, and what they made of particular videos."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from django.db.models import F, OuterRef, QuerySet, Subquery
+
+from annotator import access
+from annotator.models import Job, LabelClass, Prediction, Project, Run, User
+from annotator.queries import projects
+from clipjury.errors import ClipjuryError
+from clipjury.formats.run import QUICK_SETTINGS, RunConfig
+
+NOTICES = 3
+UNKNOWN_CLASS_COLOUR = "#8a909c"
+
+
+def listed(project: Project) -> QuerySet[Run]:
+    runs = project.runs.select_related("job", "build", "author", "trained")
+    heavy = ("losses", "scores", "job__log", "trained__losses", "trained__scores")
+    return runs.defer(*heavy)
+
+
+def trained(project: Project) -> QuerySet[Run]:
+    """Those with weights of their own, newest first."""
+    return project.runs.exclude(weights_key="")
+
+
+def with_weights(project: Project, number: int | None) -> Run:
+    """The run of that number, or the latest that has finished."""
+    if number is None:
+        run = trained(project).first()
+        if run is None:
+            raise ClipjuryError(f"{project} has no finished run. Make one with `clipjury train`.")
+        return run
+    return weights_owner(numbered(project, number))
+
+
+def numbered(project: Project, number: int) -> Run:
+    run = project.runs.filter(number=number).first()
+    if run is None:
+        raise ClipjuryError(f"{project} has no run {number}. Its Runs page lists their numbers.")
+    return run
+
+
+def weights_owner(run: Run) -> Run:
+    owner = run.trained or run
+    if not owner.weights_key:
+        raise ClipjuryError(f"{owner} has not finished, so it has no weights yet.")
+    return owner
+
+
+def settings(run: Run) -> dict[str, Any]:
+    """Only those that its model reads."""
+    config = RunConfig.model_validate(run.config)
+    return {name: value for name, value in config if applies(name, config.model)}
+
+
+def differing_settings(runs: Sequence[Run]) -> dict[str, list[Any]]:
+    """The model, and each setting on which the runs that read it differ."""
+    each = [settings(run) for run in runs]
+    return {
+        name: [read.get(name) for read in each]
+        for name in RunConfig.model_fields
+        if name == "model" or len({read[name] for read in each if name in read}) > 1
+    }
+
+
+def applies(setting: str, model: str) -> bool:
+    return model != "quick" or setting in QUICK_SETTINGS
+
+
+def classes(run: Run) -> list[LabelClass]:
+    """In today's colours. One that has since been renamed or merged is grey."""
+    current = {each.name: each for each in projects.classes(run.project)}
+    return [
+        current.get(name) or LabelClass(name=name, colour=UNKNOWN_CLASS_COLOUR)
+        for name in run.classes
+    ]
+
+
+def predictions(
+    viewer: User,
+    run: Run,
+    unit: str,
+    actual: int | None = None,
+    predicted: int | None = None,
+    wrong: bool = False,
+) -> tuple[QuerySet[Prediction], int]:
+    """A cell, row or column of a confusion matrix, surest first, and how many are withheld."""
+    chosen = {"unit": unit, "actual": actual, "predicted": predicted}
+    rows = run.predictions.filter(**{k: v for k, v in chosen.items() if v is not None})
+    if wrong:
+        rows = rows.exclude(actual=F("predicted"))
+    hidden = access.withheld(viewer, run.project)
+    shown = rows.exclude(video__in=hidden).select_related("video").order_by("-confidence", "id")
+    source = run.build.sources.filter(video=OuterRef("video")).values("name")
+    return shown.annotate(name_in_build=Subquery(source)), rows.filter(video__in=hidden).count()
+
+
+def untold(user: User) -> QuerySet[Run]:
+    """This person's runs that have ended since they last looked at them."""
+    ended = access.runs(user).filter(author=user, job__state__in=[Job.State.DONE, Job.State.FAILED])
+    fields = ("number", "instance_accuracy", "result_key", "project__name")
+    unseen = ended.exclude(told_attempt=F("job__attempt")).order_by("-id")
+    return unseen.select_related("project").only(*fields)[:NOTICES]
