@@ -1,0 +1,72 @@
+import { element, find } from "../dom/elements";
+import type { Guidelines } from "../editor/guidelines";
+import { ClassPicker } from "../keys/classes";
+import type { Binding } from "../keys/table";
+import type { PreferencePanel } from "../player/preferences";
+import type { Desk } from "./desk";
+import type { Flow } from "./flow";
+import type { Names } from "./names";
+import type { Selecting } from "./selecting";
+
+interface Parts {
+  desk: Desk;
+  flow: Flow;
+  selecting: Selecting;
+  names: Names;
+  guidelines: Guidelines;
+  preferences: PreferencePanel;
+}
+
+/** Fills the palette, and gives the keys that rule. */
+export function rulingKeys({ desk, flow }: Parts): Binding[] {
+  const palette = find("#classes", HTMLElement);
+  const picker = new ClassPicker(palette, desk.project.classes, (event) => {
+    const rule = flow.beginRuling(event);
+    return ({ id }) => rule(id);
+  });
+  const nothing = element("button", "nothing", element("kbd", "", "0"), element("span", "swatch"));
+  nothing.append(element("b", "", "Nothing"), element("span", "muted", "leave it out"));
+  nothing.dataset.command = "nothing";
+  palette.append(nothing);
+  const reason = find("#reason", HTMLInputElement);
+  reason.onkeydown = (event) => {
+    if (event.key === "Enter" && !event.isComposing) reason.blur();
+  };
+  // prettier-ignore
+  return [
+    { group: "Rule", keys: picker.keys, shown: picker.shown, does: "Rule that class, and move on", run: picker.press },
+    { group: "Rule", id: "nothing", keys: ["0"], does: "Rule nothing, and move on", run: (event) => flow.beginRuling(event)(null) },
+    { group: "Rule", id: "keep", keys: ["Enter"], does: "Keep a ruling whose ballots changed", run: (event) => flow.keep(event) },
+    { group: "Rule", keys: ["W"], does: "Say why, before ruling", run: () => reason.focus() },
+    { group: "Rule", id: "undo", keys: ["Mod+Z", "U"], does: "Undo the last ruling", run: () => flow.undo() },
+  ];
+}
+
+/** The keys for looking, which are everyone's. Those for playing come with the player. */
+export function lookingKeys(parts: Parts): Binding[] {
+  const { desk, flow, selecting, names, guidelines, preferences } = parts;
+  const escape = () => {
+    const popover = document.querySelector<HTMLElement>(":popover-open");
+    if (popover) popover.hidePopover();
+    else if (guidelines.open) guidelines.toggle();
+    else selecting.cancel();
+  };
+  const toggleNames = () => {
+    names.toggle();
+    desk.changed();
+  };
+  // prettier-ignore
+  return [
+    { group: "Select", id: "pass", keys: ["X"], does: "On to the next, without ruling", run: () => flow.pass() },
+    { group: "Select", keys: ["ArrowUp"], does: "The previous dispute on this video", run: () => flow.step(-1) },
+    { group: "Select", keys: ["ArrowDown"], does: "The next dispute on this video", run: () => flow.step(1) },
+    { group: "Select", keys: ["I"], does: "Start the stretch here", run: () => selecting.setEdge("start_ms") },
+    { group: "Select", keys: ["O"], does: "End the stretch here", run: () => selecting.setEdge("end_ms") },
+    { group: "Select", keys: ["Escape"], does: "Put the edges back, or deselect", run: escape },
+    { group: "Play", id: "loop", keys: ["R"], does: "Loop the stretch", run: () => (desk.player.stretch ? desk.player.pause() : desk.loop()) },
+    { group: "View", id: "names", keys: ["A"], does: "Hide or show names", run: toggleNames },
+    { group: "View", id: "guidelines", keys: ["G"], does: "Show or hide the guidelines", run: () => guidelines.toggle() },
+    { group: "View", keys: ["V"], does: "Blur the footage, or stop", run: () => preferences.set({ blur: !preferences.values.blur }) },
+    { group: "View", id: "help", keys: ["?", "H"], does: "Show the keys", run: () => find("#help", HTMLDialogElement).showModal() },
+  ];
+}

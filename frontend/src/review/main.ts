@@ -1,0 +1,67 @@
+import type { Preferences, Project } from "../api/types";
+import { embeddedJson, find } from "../dom/elements";
+import { Guidelines } from "../editor/guidelines";
+import { say } from "../editor/messages";
+import { bindKeys, keyHelp } from "../keys/table";
+import { Player } from "../player/player";
+import { PreferencePanel } from "../player/preferences";
+import { showTransport, transportKeys } from "../player/transport";
+import { Timeline } from "../timeline/timeline";
+import { Desk } from "./desk";
+import { Flow } from "./flow";
+import { lookingKeys, rulingKeys } from "./keys";
+import { Names } from "./names";
+import { Oversight } from "./oversight";
+import { Queue } from "./queue";
+import { Selecting } from "./selecting";
+import type { Review } from "./types";
+import { View } from "./view";
+import { Words } from "./words";
+
+interface Boot {
+  project: Project;
+  preferences: Preferences;
+  may_rule: boolean;
+  /** Absent on the page of the queue. */
+  review?: Review;
+}
+
+const boot = embeddedJson("boot") as Boot;
+const { project } = boot;
+
+const player = new Player(find("#stage", HTMLElement));
+const timeline = new Timeline(find("#timeline", HTMLElement), player);
+const preferences = new PreferencePanel(boot.preferences, player, say);
+const desk = new Desk(project, player, timeline);
+const queue = boot.review ? null : new Queue(project.id, location.search, () => desk.changed());
+const words = new Words(project.classes);
+const names = new Names();
+const selecting = new Selecting(desk);
+const flow = new Flow(desk, words, queue);
+const oversight = boot.may_rule ? new Oversight(desk, flow, names) : null;
+showTransport(player);
+
+const parts = { desk, flow, selecting, names, preferences, guidelines: new Guidelines(project) };
+const keys = [
+  ...(oversight ? [...rulingKeys(parts), ...oversight.bindings] : []),
+  ...lookingKeys(parts),
+  ...transportKeys(player, timeline),
+];
+bindKeys(keys);
+find("#help .key-help", HTMLElement).prepend(...keyHelp(keys));
+find("#look-again", HTMLElement).onclick = () => flow.openQueue();
+
+new View({
+  desk,
+  timeline,
+  selecting,
+  words,
+  names,
+  queue,
+  notes: { goTo: (at_ms) => flow.goTo(at_ms), answer: (note) => oversight?.answer(note) },
+  canUndo: () => flow.canUndo,
+  undo: boot.may_rule ? (ids, stretch) => flow.undoDecision(ids, stretch) : undefined,
+});
+
+if (boot.review) void flow.openVideo(boot.review, new URLSearchParams(location.search));
+else flow.openQueue();

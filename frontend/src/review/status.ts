@@ -1,0 +1,24 @@
+import type { ApiError } from "../api/client";
+import { find } from "../dom/elements";
+import { plural } from "./words";
+
+export { showProblem } from "../editor/status";
+
+/** In place of the video: the queue is empty, or could not be read. */
+export function showFinished(failure: ApiError | null, left: number, ruled: number): void {
+  const filtered = [...new URLSearchParams(location.search).values()].some(Boolean);
+  const tally = ruled ? `You made ${plural(ruled, "ruling")}. ` : "";
+  let title = ruled ? "All settled" : "Nothing to settle";
+  let text = filtered
+    ? `${tally}No dispute that matches these filters is waiting.`
+    : `${tally}When a video’s ballots give no majority on some stretch, it waits here.`;
+  if (failure) [title, text] = ["The next dispute did not come", `${tally}${failure.message}`];
+  else if (left) {
+    title = "That was the last one";
+    text = `${tally}The queue still holds the ${plural(left, "dispute")} that you passed over.`;
+  }
+  find("#finished-title", HTMLElement).textContent = title;
+  find("#finished-text", HTMLElement).textContent = text;
+  find("#finished .login", HTMLElement).hidden = failure?.status !== 401;
+  find("#finished", HTMLElement).hidden = false;
+}

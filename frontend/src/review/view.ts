@@ -1,0 +1,148 @@
+import { element, find, oncePerFrame, setText } from "../dom/elements";
+import { stretchAt } from "../time/search";
+import type { Lane } from "../timeline/lanes";
+import type { Timeline } from "../timeline/timeline";
+import type { Desk } from "./desk";
+import { history, type Undo } from "./history";
+import { reviewLanes, type Scene, selectionLane } from "./lanes";
+import type { Names } from "./names";
+import { type NoteActions, noteEntry } from "./notes";
+import type { Queue } from "./queue";
+import type { Selecting } from "./selecting";
+import { longest, overlap, pieces, sameStretch, type Selection } from "./selection";
+import type { Choice, Review } from "./types";
+import { plural, stretchText, totalText, type Words } from "./words";
+
+interface Parts {
+  desk: Desk;
+  timeline: Timeline;
+  selecting: Selecting;
+  words: Words;
+  names: Names;
+  queue: Queue | null;
+  notes: NoteActions;
+  canUndo: () => boolean;
+  /** Absent for someone who may only look. */
+  undo?: Undo;
+}
+
+const part = (id: string) => find(`#${id}`, HTMLElement);
+
+/** Draws the desk wherever it shows: header, lanes, picture and sidebar. */
+export class View {
+  private drawn: { scene: Scene; lanes: Lane[]; hidden: boolean } | null = null;
+  private listed: unknown[] = [];
+
+  constructor(private readonly parts: Parts) {
+    parts.desk.onChange(() => this.draw());
+    const drawMoment = oncePerFrame(() => this.drawMoment());
+    parts.desk.onChange(drawMoment);
+    parts.desk.player.on("change", drawMoment);
+  }
+
+  private draw(): void {
+    const { desk, timeline, selecting, names, canUndo, undo } = this.parts;
+    const { review, selection } = desk;
+    part("workspace").hidden = !review;
+    for (const button of document.querySelectorAll<HTMLButtonElement>('[data-command="undo"]')) {
+      button.disabled = !canUndo();
+    }
+    if (!review) return;
+    part("finished").hidden = true;
+    if (this.drawn?.scene.review !== review || this.drawn.hidden !== names.hidden) {
+      this.drawn = this.drawReview(review);
+    }
+    const { scene, lanes } = this.drawn;
+    const withPointer = (lane: Lane) => ({ ...lane, pointer: selecting.pointer(lane, lanes) });
+    timeline.setLanes([...lanes, selectionLane(selection)].map(withPointer));
+    timeline.highlight(selection);
+    this.drawStanding(review);
+    this.drawSelection(review, selection);
+    // Rebuilding the list for nothing would take the focus from its buttons.
+    if (this.listed[0] === scene && this.listed[1] === selection) return;
+    this.listed = [scene, selection];
+    const stretch = selection ?? { start_ms: 0, end_ms: Infinity };
+    setText(part("history-title"), selection ? "History of this stretch" : "History of this video");
+    part("history").replaceChildren(...history(scene, stretch, undo));
+  }
+
+  /** What changes only with the video's labels. */
+  private drawReview(review: Review): NonNullable<View["drawn"]> {
+    const { desk, words, names, notes } = this.parts;
+    const { video, footage } = review;
+    document.title = `${video.name} · ${desk.project.name} · clipjury`;
+    part("video-name").textContent = part("video-name").title = video.name;
+    part("workspace").classList.toggle("no-footage", !footage);
+    part("practice").hidden = !video.practice;
+    part("is-gold").hidden = !review.reference;
+    const holders = names.hidden ? "" : review.holders.join(", ");
+    const owed = `${video.ballots_counted} of ${plural(video.ballots_wanted, "ballot")}`;
+    const stages = { voted: "", excluded: "Excluded", waiting: owed, open: owed };
+    part("stage-tag").textContent = stages[video.stage] + (holders && `, with ${holders}`);
+    part("stage-tag").hidden = video.stage === "voted";
+    find('[data-command="names"]', HTMLElement).ariaPressed = String(names.hidden);
+    part("notes-section").hidden = !review.notes.length;
+    part("notes").replaceChildren(...review.notes.map((note) => noteEntry(note, names, notes)));
+
+    const scene = { review, words, ballots: names.ballots(review), height_px: footage ? 18 : 34 };
+    return { scene, lanes: reviewLanes(scene), hidden: names.hidden };
+  }
+
+  private drawStanding({ disputes }: Review): void {
+    const { queue } = this.parts;
+    const passed = queue?.passed.length ? ` · ${queue.passed.length} passed over` : "";
+    const here = disputes.length ? plural(disputes.length, "dispute") : "No disputes";
+    setText(part("left"), queue ? `${queue.left.toLocaleString("en")} left${passed}` : here);
+    find('[data-command="pass"]', HTMLButtonElement).disabled = !queue && !disputes.length;
+  }
+
+  private drawSelection(review: Review, selection: Selection | null): void {
+    const { words } = this.parts;
+    const question = selection?.question ?? null;
+    const open = question && review.questions.some((each) => sameStretch(each, question));
+    const asked = open ? longest(question.asked) : undefined;
+    const stale = asked !== undefined && question?.stale_ruling === true;
+    setText(part("selection-title"), this.title(review, selection, asked !== undefined));
+    setText(part("selection-time"), selection ? stretchText(selection) : "");
+
+    const middle_ms = asked ? (asked.start_ms + asked.end_ms) / 2 : 0;
+    const votes = review.ballots
+      .filter(({ counts }) => counts)
+      .map(({ marks }): Choice => stretchAt(marks, middle_ms)?.class_id ?? null);
+    const choices = [...this.parts.desk.project.classes.map(({ id }) => id), null];
+    part("classes")
+      .querySelectorAll("button")
+      .forEach((button, index) => {
+        const choice = choices[index] ?? null;
+        const count = asked ? votes.filter((vote) => vote === choice).length : 0;
+        button.dataset.votes = count ? `${count} of ${votes.length}` : "";
+        button.classList.toggle("live", asked?.leading.includes(choice) ?? false);
+        button.disabled = !selection || review.video.stage !== "voted";
+      });
+
+    part("stale").hidden = !stale;
+    if (stale) part("stale-choice").replaceChildren(words.chip(asked.leading[0] ?? null));
+    const brief = selection ? pieces(selection).filter(({ only }) => only) : [];
+    part("brief").hidden = !brief.length || stale;
+    part("brief-length").replaceChildren(element("b", "", totalText(brief)));
+  }
+
+  private title(review: Review, selection: Selection | null, disputed: boolean): string {
+    if (!selection) return "Nothing selected";
+    if (!disputed) return `Selected, ${totalText([selection])}`;
+    if (selection.question?.stale_ruling) return "Ruled before";
+    const item = review.disputes.find((each) => overlap(each, selection.question ?? selection));
+    const parts = review.questions.filter((each) => item && overlap(each, item)).length;
+    return `Dispute, ${totalText(pieces(selection))}${parts > 1 ? `, 1 of ${parts} parts` : ""}`;
+  }
+
+  /** Says on the picture whether this moment is being ruled on, or only leads up to it. */
+  private drawMoment(): void {
+    const { selection, player } = this.parts.desk;
+    const frame = { start_ms: player.time_ms, end_ms: player.frames.step(player.time_ms, 1) };
+    const inside = selection !== null && pieces(selection).some((piece) => overlap(piece, frame));
+    const name = selection?.question ? "In question" : "Selected";
+    setText(part("badge"), !selection ? "" : inside ? name : "Context");
+    part("badge").classList.toggle("live", inside);
+  }
+}
