@@ -19,12 +19,16 @@ COMMANDS = {
     "build": "freeze the table into samples and a split",
     "train": "train a model on the latest build, and score it",
     "classify": "score each window of new videos with a trained run",
+    "backup": "write everything to one file, even while serving",
+    "restore": "fill an empty data folder or database from a backup",
+    "doctor": "check that everything works",
     "vote": "marks in, table out; needs no project",
     "agreement": "marks in, agreement out; needs no project",
+    "rebuild": "a release in, a build's folder out; needs no project",
     "split": "a table in, with samples and sides out; needs no project",
 }
 # These touch no data folder, and start without Django's settings.
-ON_FILES = {"vote", "agreement", "split"}
+ON_FILES = {"vote", "agreement", "rebuild", "split"}
 
 
 def main() -> None:

@@ -7,3 +7,7 @@ class Conflict(ClipjuryError):
 
 class Locked(ClipjuryError):
     """The blindness rule forbids it."""
+
+
+class StorageError(OSError):
+    """The place where objects are kept does not answer. Nobody's input is at fault."""

@@ -12,7 +12,7 @@ def make_home(path: Path) -> Path:
     path = path.expanduser().resolve()
     try:
         path.mkdir(mode=0o700, parents=True, exist_ok=True)
-        for name in ("database", "files", "scratch"):
+        for name in ("cache", "database", "files", "scratch"):
             (path / name).mkdir(mode=0o700, exist_ok=True)
     except OSError as error:
         raise ClipjuryError(

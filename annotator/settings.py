@@ -47,6 +47,8 @@ if DATABASES["default"]["ENGINE"].endswith("sqlite3"):
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 REDIS_URL = env.str("REDIS_URL", "")
+S3_BUCKET = env.str("CLIPJURY_S3_BUCKET", "")
+CACHE_BYTES = round(env.float("CLIPJURY_CACHE_GB", 50) * 10**9)
 JOB_LEASE_S = env.int("CLIPJURY_LEASE_SECONDS", 30)
 METRICS_TOKEN = env.str("CLIPJURY_METRICS_TOKEN", "")
 

@@ -1,12 +1,12 @@
 """Stored objects. Rows hold keys; an object never changes, and a row update makes it visible."""
 
-import os
 import shutil
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from datetime import UTC, datetime
+from datetime import datetime
 from pathlib import Path
+from typing import TYPE_CHECKING
 from uuid import UUID
 
 from django.conf import settings
@@ -14,56 +14,18 @@ from django.http import HttpResponse
 from django.utils.http import content_disposition_header
 from filelock import FileLock, Timeout
 
+from annotator.objects.folder import changed_at
+
+if TYPE_CHECKING or not settings.S3_BUCKET:
+    from annotator.objects import folder as _place
+else:
+    from annotator.objects import bucket as _place
+
+local_path, exists, publish = _place.local_path, _place.exists, _place.publish
+objects, remove = _place.objects, _place.remove
+
 # Tells `annotator.asgi` which object to send in place of an empty body.
 SEND_HEADER = "x-clipjury-send"
-
-
-def local_path(key: str) -> Path:
-    return settings.HOME / "files" / key
-
-
-def exists(key: str) -> bool:
-    return local_path(key).exists()
-
-
-def publish(path: Path, key: str) -> str:
-    """Move a finished file from scratch space to its key. It appears whole or not at all."""
-    target = local_path(key)
-    with path.open("rb+") as file:
-        os.fsync(file.fileno())
-    with _objects_lock():
-        target.parent.mkdir(parents=True, exist_ok=True)
-        os.utime(path)  # the sweep's grace counts from now
-        path.replace(target)
-    return key
-
-
-def objects() -> Iterator[tuple[str, datetime]]:
-    """Every key, with the time at which it was published."""
-    root = local_path("")
-    for folder, _, names in os.walk(root):
-        for path in (Path(folder, name) for name in names):
-            with suppress(FileNotFoundError):
-                yield path.relative_to(root).as_posix(), _changed_at(path)
-
-
-def remove(key: str, published_before: datetime) -> None:
-    """Remove an object, unless someone has published it again since."""
-    path = local_path(key)
-    with _objects_lock(), suppress(FileNotFoundError):
-        if _changed_at(path) < published_before:
-            path.unlink()
-            with suppress(OSError):  # a folder that is not empty
-                for folder in Path(key).parents[:-1]:
-                    local_path(str(folder)).rmdir()
-
-
-def _objects_lock() -> FileLock:
-    return FileLock(settings.HOME / "files.lock", poll_interval=0.005)
-
-
-def _changed_at(path: Path) -> datetime:
-    return datetime.fromtimestamp(path.lstat().st_mtime, UTC)
 
 
 @contextmanager
@@ -92,15 +54,16 @@ def clear_scratch(folders_before: datetime, files_before: datetime) -> None:
     for path in (settings.HOME / "scratch").iterdir():
         with suppress(FileNotFoundError, Timeout):
             if not path.is_dir():
-                if _changed_at(path) < files_before:
+                if changed_at(path) < files_before:
                     path.unlink()
-            elif _changed_at(path) < folders_before:
+            elif changed_at(path) < folders_before:
                 with FileLock(path / "in-use", timeout=0):
                     shutil.rmtree(path)
 
 
 def response(key: str, content_type: str, download_as: str = "") -> HttpResponse:
     """Send an object to someone whose permission has been checked."""
+    local_path(key)  # any download happens in this thread, and not in the event loop
     headers = {SEND_HEADER: key, "Cache-Control": "private, no-cache"}
     if download_as:
         headers["Content-Disposition"] = content_disposition_header(True, download_as) or ""

@@ -25,7 +25,8 @@ def send_password_link(email: str) -> None:
             continue
         link = settings.PUBLIC_URL + accounts.issue_link(purpose, user, LINK_LIFE)
         text = (
-            f"This link sets a new password for {user}. It works once, within an hour.\n\n{link}\n\n"
+            f"This link sets a new password for {user}. It works once, within an hour.\n\n"
+            f"{link}\n\n"
             "If you did not ask for it, ignore it: your password stays as it is.\n"
         )
         try:

@@ -9,7 +9,7 @@ from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import render
 from django.utils.deprecation import MiddlewareMixin
 
-from annotator.errors import Locked
+from annotator.errors import Locked, StorageError
 from annotator.pages.requests import back
 from clipjury.errors import ClipjuryError
 
@@ -25,9 +25,9 @@ class RefusalMiddleware(MiddlewareMixin):
     """An action's refusal goes back to the page whose button asked for it."""
 
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
-        if isinstance(error, OperationalError | InterfaceError) or _is_disk_full(error):
+        if isinstance(error, OperationalError | InterfaceError | StorageError) or _is_disk_full(error):
             logger.error("A request could not be served: %s", error)
-            return _bare(request, 503, "The database is away or the disk is full. Try again soon.")
+            return _bare(request, 503, "The storage is away or the disk is full. Try again soon.")
         if not isinstance(error, ClipjuryError):
             return None
         if request.method != "POST":

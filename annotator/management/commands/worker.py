@@ -2,14 +2,20 @@ import os
 import socket
 import threading
 import warnings
-from typing import Any
+from contextlib import suppress
+from functools import partial
+from typing import Any, NoReturn
 
 from django.conf import settings
 from django.core.management.base import CommandParser
+from django.db import DatabaseError
 from filelock import FileLock
 
+from annotator.actions.jobs import release
 from annotator.management.base import DataCommand
 from annotator.models import Job
+from annotator.queries.jobs import workers
+from clipjury.errors import ClipjuryError
 
 
 class Command(DataCommand):
@@ -18,9 +24,17 @@ class Command(DataCommand):
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("queue", choices=Job.Queue.values)
         parser.add_argument("--jobs", type=int, help="how many at once")
+        parser.add_argument("--check", action="store_true", help="only ask if one runs here")
         parser.add_argument("--name", help="NAME@HOST, as shown to admins")
 
     def handle(self, *, queue: str, jobs: int | None, name: str | None, **options: Any) -> None:
+        if options["check"]:
+            if not workers().filter(queue=queue, name__endswith=f"@{socket.gethostname()}"):
+                raise ClipjuryError(f"No {queue} worker on this machine has reported lately.")
+            return
+
+        from celery.signals import worker_shutting_down
+
         from annotator import broker, tasks
         from annotator.pipelines.sweeper import sweep_forever
         from annotator.pipelines.trainer import report_gpus
@@ -35,6 +49,7 @@ class Command(DataCommand):
         threading.Thread(target=sweep_forever, args=(name, queue), daemon=True).start()
         if queue == Job.Queue.TRAIN:
             threading.Thread(target=report_gpus, args=(name,), daemon=True).start()
+        worker_shutting_down.connect(partial(_hand_back, name), weak=False)
         tasks.app.Worker(
             hostname=name,
             queues=[queue],
@@ -45,3 +60,10 @@ class Command(DataCommand):
             without_mingle=True,
             without_heartbeat=True,
         ).start()
+
+
+def _hand_back(name: str, **_: Any) -> NoReturn:
+    """Celery would wait for a run of hours. Queue the work again and go: children die with us."""
+    with suppress(DatabaseError):  # then the leases run out instead
+        release(name)
+    os._exit(0)

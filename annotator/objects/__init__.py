@@ -1,0 +1,1 @@
+"""The two places that objects can be kept in. `annotator.storage` chooses one."""

@@ -1,0 +1,71 @@
+"""Every row as JSON Lines, in a form that SQLite and PostgreSQL share.
+
+Django's own dumps cut times to milliseconds, save row by row, and know only today's models.
+"""
+
+import json
+from base64 import b64encode
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from itertools import islice
+from typing import Any
+
+from django.apps.registry import Apps
+from django.core.management.color import no_style
+from django.db import connection
+from django.db.models import Field, Model
+
+from annotator.queries.records import BATCH
+
+APPS = ("annotator", "knox")
+
+
+def models(apps: Apps) -> list[type[Model]]:
+    found = (model for app in APPS for model in apps.get_app_config(app).get_models())
+    return [model for model in found if model._meta.model_name != "worker"]
+
+
+@contextmanager
+def snapshot() -> Iterator[None]:
+    """All reads in the block see one moment, and hold up no writer."""
+    postgresql = connection.vendor == "postgresql"
+    with connection.cursor() as cursor:
+        cursor.execute("BEGIN ISOLATION LEVEL REPEATABLE READ" if postgresql else "BEGIN DEFERRED")
+        try:
+            yield
+        finally:
+            cursor.execute("ROLLBACK")
+
+
+def dump(model: type[Model]) -> Iterator[str]:
+    """The columns' names, then the rows."""
+    names = [field.attname for field in model._meta.concrete_fields]
+    yield json.dumps(names) + "\n"
+    for row in model._default_manager.order_by("pk").values_list(*names).iterator():
+        yield json.dumps(row, default=_as_text) + "\n"
+
+
+def _as_text(value: object) -> str:
+    """As the field's `to_python` reads it."""
+    return b64encode(value).decode() if isinstance(value, bytes | memoryview) else str(value)
+
+
+def load(model: type[Model], lines: Iterable[str | bytes]) -> None:
+    """With plain INSERTs, since saving would set each `created_at` to now."""
+    rows = map(json.loads, lines)
+    by_name = {field.attname: field for field in model._meta.concrete_fields}
+    fields = [by_name[name] for name in next(rows)]
+    quote = connection.ops.quote_name
+    columns = ", ".join(quote(str(field.column)) for field in fields)
+    insert = f"INSERT INTO {quote(model._meta.db_table)} ({columns}) VALUES "
+    places = f"({', '.join(['%s'] * len(fields))})"
+    with connection.cursor() as cursor:
+        while batch := list(islice(rows, BATCH)):
+            cells = [_cell(*pair) for row in batch for pair in zip(fields, row, strict=True)]
+            cursor.execute(insert + ", ".join([places] * len(batch)), cells)
+        for statement in connection.ops.sequence_reset_sql(no_style(), [model]):
+            cursor.execute(statement)
+
+
+def _cell(field: Field, value: object) -> Any:
+    return None if value is None else field.get_db_prep_save(field.to_python(value), connection)
