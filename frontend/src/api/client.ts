@@ -31,6 +31,9 @@ export function errorText(body: unknown): string {
     .join(" ");
 }
 
+/** Read it at each call, as logging in again from another tab replaces it. */
+export const csrfToken = () => /(?:^|; )csrftoken=([^;]*)/.exec(document.cookie)?.[1] ?? "";
+
 /** Calls `/api/v1/PATH`. Gives the JSON answer, or null for 204; throws ApiError. */
 export async function api<Answer = null>(
   method: "GET" | "POST" | "PUT" | "PATCH" | "DELETE",
@@ -46,8 +49,7 @@ export async function api<Answer = null>(
       headers: {
         Accept: "application/json",
         "Content-Type": "application/json",
-        // Read at each call, as logging in again from another tab replaces it.
-        "X-CSRFToken": /(?:^|; )csrftoken=([^;]*)/.exec(document.cookie)?.[1] ?? "",
+        "X-CSRFToken": csrfToken(),
       },
       keepalive: document.hidden && (body?.length ?? 0) < KEEPALIVE_BYTES,
       signal: AbortSignal.timeout(TIMEOUT_MS),

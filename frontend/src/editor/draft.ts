@@ -9,9 +9,12 @@ const EDIT_DELAY_MS = 300;
 const WATCH_DELAY_MS = 3000;
 const RETRY_MS = 3000;
 
-export interface Receipt {
+interface Receipt {
   version: number;
-  counted: boolean;
+  /** For a draft: false once its place has gone to someone else. */
+  has_place?: boolean;
+  /** For a ballot. */
+  counted?: boolean;
 }
 
 /** What a draft needs from the page around it. */
@@ -41,6 +44,8 @@ export class Draft {
   failure: ApiError | null = null;
   /** Whether the browser holds whatever the server lacks. */
   shelved = true;
+  /** Whether a ballot would still count. */
+  hasPlace = true;
   /** Where the labeller left off. */
   readonly resume_ms: number;
 
@@ -167,6 +172,7 @@ export class Draft {
         worked_ms,
       });
       this.version = receipt.version;
+      this.hasPlace = receipt.has_place ?? true;
       this.known = [sent];
       this.stored = { marks, watched };
       this.failure = null;

@@ -2,12 +2,12 @@ import type { Mark } from "../api/types";
 import type { Player } from "../player/player";
 import { clamp } from "../time/search";
 import type { Drag, LanePointer, Pointer } from "../timeline/lanes";
+import { snap } from "../timeline/snap";
 import type { Marking } from "./marking";
 import { place, without } from "./marks";
 import { between, type Sheet } from "./sheet";
 
 const GRIP_PX = 6;
-const SNAP_PX = 7;
 
 interface Hold {
   mark: Mark;
@@ -100,15 +100,7 @@ export class Dragging implements LanePointer {
     return between(frames.nearest(start_ms), frames.nearest(start_ms + length_ms), mark.class_id);
   }
 
-  /** The nearest magnet if one is close and Alt is not held; otherwise the nearest frame edge. */
   private snap(time_ms: number, at: Pointer, magnets: number[]): number {
-    let snapped_ms = this.player.frames.nearest(time_ms);
-    let reach_ms = at.altKey ? 0 : SNAP_PX * at.ms_per_px;
-    for (const magnet_ms of magnets) {
-      if (Math.abs(magnet_ms - time_ms) >= reach_ms) continue;
-      reach_ms = Math.abs(magnet_ms - time_ms);
-      snapped_ms = magnet_ms;
-    }
-    return snapped_ms;
+    return snap(time_ms, at, magnets, this.player.frames);
   }
 }

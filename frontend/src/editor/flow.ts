@@ -2,15 +2,14 @@ import { api, ApiError } from "../api/client";
 import type { Project, Task } from "../api/types";
 import { find } from "../dom/elements";
 import type { Player } from "../player/player";
-import { lengthText, timeText } from "../time/text";
-import { lastCheck } from "./checks";
+import { timeText } from "../time/text";
+import { askWhichToKeep, lastCheck } from "./questions";
 import { WorkClock } from "./clock";
 import { Draft } from "./draft";
 import { openForm } from "./forms";
 import { showChanges } from "./guidelines";
 import { isShortClip, type Marking } from "./marking";
-import { total } from "./marks";
-import { ask, say } from "./messages";
+import { say } from "./messages";
 import type { Sheet } from "./sheet";
 import { Shelf } from "./shelf";
 import * as status from "./status";
@@ -54,23 +53,9 @@ export class Flow {
       clock: this.clock,
       playhead_ms: () => (player.ready ? player.time_ms : null),
       showState: () => this.showState(),
-      keepOurs: async (ours, theirs) => {
+      keepOurs: (ours, theirs) => {
         player.pause();
-        const [here, there] = [ours, theirs].map(
-          (marks) =>
-            `${marks.length} mark${marks.length === 1 ? "" : "s"} (${lengthText(total(marks))})`,
-        );
-        const answer = await ask(
-          "This video was changed in another tab",
-          [
-            `This tab has ${here ?? ""}. The other saved ${there ?? ""}. Which do you want to keep?`,
-          ],
-          [
-            { value: false, label: "Use the other tab’s" },
-            { value: true, label: "Keep this tab’s" },
-          ],
-        );
-        return answer === true;
+        return askWhichToKeep(ours, theirs);
       },
       tookTheirs: () =>
         say("These are the marks saved by another tab. Undo brings back this tab’s."),

@@ -15,7 +15,8 @@ export function openForm(id: string, send: (fields: object) => Promise<void>): v
   problem.replaceChildren();
   find(".cancel", HTMLElement, form).onclick = () => dialog.close();
   dialog.onkeydown = (event) => {
-    if (event.target instanceof HTMLInputElement && event.target.type === "text") return;
+    const typing = event.target instanceof HTMLInputElement && event.target.type === "text";
+    if (typing || !dialog.open) return;
     const radio = form.querySelectorAll<HTMLElement>('[type="radio"]')[Number(keyName(event)) - 1];
     radio?.focus();
     radio?.click();

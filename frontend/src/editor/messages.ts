@@ -19,39 +19,43 @@ export interface Choice<Value> {
 }
 
 /** Asks a question, which stays until one of the choices is taken. */
-export async function ask<Value>(
+export function ask<Value>(
   title: string,
   body: (string | Node)[],
   choices: Choice<Value>[],
-): Promise<Value | undefined> {
-  const buttons = choices.map(({ label, key }, index) => {
-    const button = element("button", key === "Enter" ? "primary" : "", label);
-    if (key) button.append(" ", element("kbd", "", key === "Escape" ? "Esc" : key));
-    button.autofocus = key === "Enter";
-    button.value = String(index);
-    return button;
-  });
+): Promise<Value> {
   const heading = element("h2", "", title);
-  const form = element("form", "answers", ...buttons);
+  const answers = element("div", "answers");
   const parts = body.map((part) => (typeof part === "string" ? element("p", "", part) : part));
-  const dialog = element("dialog", "question", heading, ...parts, form);
-  form.method = "dialog";
+  const dialog = element("dialog", "question", heading, ...parts, answers);
   dialog.ariaLabel = title;
   // With no default, the focus rests on the question: a key meant for marking must not answer it.
-  if (!buttons.some((button) => button.autofocus)) {
-    Object.assign(heading, { tabIndex: -1, autofocus: true });
-  }
-  dialog.onkeydown = (event) => {
-    const name = keyName(event);
-    if (name !== "Enter") buttons[choices.findIndex(({ key }) => key === name)]?.click();
-    // The page's own keys must not see a key that closed the dialog.
-    if (!dialog.open) event.preventDefault();
-  };
-  find("#editor", HTMLElement).append(dialog);
-  while (!dialog.returnValue) {
+  heading.tabIndex = -1;
+  heading.autofocus = !choices.some(({ key }) => key === "Enter");
+
+  return new Promise((resolve) => {
+    const answer = (value: Value) => {
+      dialog.onclose = null;
+      dialog.close();
+      dialog.remove();
+      resolve(value);
+    };
+    for (const { value, label, key } of choices) {
+      const button = element("button", key === "Enter" ? "primary" : "", label);
+      if (key) button.append(" ", element("kbd", "", key === "Escape" ? "Esc" : key));
+      button.autofocus = key === "Enter";
+      button.onclick = () => answer(value);
+      answers.append(button);
+    }
+    dialog.onkeydown = (event) => {
+      const choice = choices.find(({ key }) => key === keyName(event));
+      // Enter presses whichever button has the focus.
+      if (!choice || choice.key === "Enter") return;
+      event.preventDefault();
+      answer(choice.value);
+    };
+    dialog.onclose = () => dialog.showModal();
+    find("#editor", HTMLElement).append(dialog);
     dialog.showModal();
-    await new Promise((closed) => (dialog.onclose = closed));
-  }
-  dialog.remove();
-  return choices[Number(dialog.returnValue)]?.value;
+  });
 }

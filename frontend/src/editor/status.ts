@@ -9,11 +9,12 @@ export const labelUrl = (video_id: number): string => `/videos/${video_id}/label
 
 /** Puts a task's name and circumstances on the page. */
 export function showTask(task: Task, project_name: string): void {
-  document.title = `${task.video.name} · ${project_name}`;
+  document.title = `${task.video.name} · ${project_name} · clipjury`;
   part("video-name").textContent = part("video-name").title = task.video.name;
   part("practice").hidden = !task.practice;
   part("revising").hidden = !task.submitted || task.locked;
   part("locked").hidden = !task.locked;
+  find('[data-command="skip"]', HTMLButtonElement).disabled = task.submitted || task.locked;
   part("lead-message").hidden = !task.message;
   find("#lead-message span", HTMLElement).textContent = task.message;
   part("finished").hidden = true;
@@ -51,7 +52,8 @@ export function showProblem(failure: ApiError | null, text = ""): void {
   find("#problem .login", HTMLElement).hidden = failure?.status !== 401;
 }
 
-export function showSaving({ failure, marksSaved }: Draft): void {
+export function showSaving({ failure, marksSaved, hasPlace }: Draft): void {
+  part("no-place").hidden = hasPlace;
   const state = failure ? "failed" : marksSaved ? "saved" : "saving";
   const label = part("save-state");
   label.dataset.state = state;

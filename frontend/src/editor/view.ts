@@ -60,7 +60,8 @@ export class View {
         start_ms: mark.start_ms,
         end_ms: mark.end_ms,
         colour: labelClass?.colour ?? "--muted",
-        label: hatched ? `${labelClass?.name ?? ""} · too short` : labelClass?.name,
+        label: labelClass?.name,
+        note: hatched ? "too short" : undefined,
         hatched,
         selected: mark === selected,
         opacity: mark === growing ? 0.6 : 1,
@@ -124,6 +125,7 @@ export class View {
     write("mark-count", marks.length ? String(marks.length) : "");
     write("unmarked", unmarked_ms ? `${lengthText(unmarked_ms)} unmarked` : "All marked");
     write("submit-label", marks.length || sheet.open ? "Submit" : "Nothing to mark");
+    find(".submit", HTMLElement).classList.toggle("primary", marks.length > 0 || !!sheet.open);
     const which = short.size === 1 ? "1 mark is" : `${short.size} marks are`;
     const sample = lengthText(project.sample_ms);
     write("short-note", short.size ? `${which} too short for a sample (${sample}).` : "");

@@ -50,7 +50,8 @@ function keyParts(name: string): string[] {
 
 /** Whether the focused element has its own use for the key. */
 function isTaken(target: EventTarget | null, name: string): boolean {
-  if (!(target instanceof Element)) return false;
+  // The focus stays in a dialog for a moment after it has closed.
+  if (!(target instanceof Element) || target.closest("dialog:not([open])")) return false;
   if (target.closest("input, textarea, select, [contenteditable]")) return true;
   return ["Enter", "Space"].includes(name) && target.closest("button, a, summary") !== null;
 }

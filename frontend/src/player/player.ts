@@ -7,9 +7,12 @@ import { Reel } from "./reel";
 const SPEEDS = [0.25, 0.5, 0.75, 1, 1.5, 2, 3, 4];
 const FASTEST = 4;
 
+/** What a timeline needs to know of a video. */
+export type Extent = Pick<Footage, "duration_ms" | "frame_rate" | "filmstrip">;
+
 interface Listeners {
   /** Another video is on the stage. Its frame edges follow, with a change. */
-  load: ((footage: Footage) => void)[];
+  load: ((footage: Extent) => void)[];
   /** The time, the direction, the speed or the loop changed. */
   change: (() => void)[];
   /** This stretch was played or stepped through; seeking shows none. */
@@ -67,11 +70,12 @@ export class Player {
     (this.listeners[name] as (typeof listener)[]).push(listener);
   }
 
-  /** Fetches and decodes the start of a video, so that `load` shows it at once. */
-  preload(footage: Footage): void {
+  /** Fetches and decodes a video at the time to be sought first, so that `load` shows it at once. */
+  preload(footage: Footage, at_ms = 0): void {
     if (footage.id === this.standby?.footage.id || footage.id === this.reel?.footage.id) return;
     this.standby?.discard();
     this.standby = new Reel(this.stage, footage);
+    if (at_ms) this.standby.video.currentTime = at_ms / 1000;
   }
 
   /** Shows a video, paused at its start. False if that failed, or another took its place. */
@@ -86,6 +90,19 @@ export class Player {
     for (const listener of this.listeners.load) listener(footage);
     this.changed();
     return attached;
+  }
+
+  /** Time with no picture, for labels whose footage is absent. It can be moved through, not played. */
+  loadBlank(duration_ms: number): void {
+    this.unload();
+    const step_ms = 100 * Math.ceil(duration_ms / 36_000_000);
+    const edges = new Uint32Array(Math.ceil(duration_ms / step_ms)).map((_, at) => at * step_ms);
+    this.time_ms = 0;
+    this.frames = new Frames(edges, duration_ms);
+    this.ready = this.failure.hidden = true;
+    const extent = { duration_ms, frame_rate: 1000 / step_ms, filmstrip: null };
+    for (const listener of this.listeners.load) listener(extent);
+    this.changed();
   }
 
   unload(): void {

@@ -4,6 +4,8 @@ export interface Block extends Stretch {
   /** `#rrggbb`, or the name of a token such as `--warn`. */
   colour: string;
   label?: string;
+  /** Follows the label where there is room for both. */
+  note?: string;
   /** Striped in place of filled: a dispute, or a mark too short to count. */
   hatched?: boolean;
   /** Outlined; in a lane that can be edited, with grips. */
@@ -39,6 +41,10 @@ export interface LanePointer {
 export interface Lane {
   /** Shown to its left. If no lane has a name, that column goes. */
   name?: string;
+  /** A warning beside the name, which stays when that is cut short. */
+  tag?: string;
+  /** Whether a wider gap sets it off from the lane above. */
+  apart?: boolean;
   /** Sorted by time, and not overlapping. */
   blocks: readonly Block[];
   height_px?: number;
@@ -62,7 +68,8 @@ export interface Row {
 export function stack(lanes: readonly Lane[]): { rows: Row[]; height_px: number } {
   let bottom_px = RULER_PX + FILM_PX;
   const rows = lanes.map((lane) => {
-    const row = { lane, top_px: bottom_px + GAP_PX, height_px: lane.height_px ?? LANE_PX };
+    const top_px = bottom_px + (lane.apart ? 2 : 1) * GAP_PX;
+    const row = { lane, top_px, height_px: lane.height_px ?? LANE_PX };
     bottom_px = row.top_px + row.height_px;
     return row;
   });

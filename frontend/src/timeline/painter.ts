@@ -143,7 +143,8 @@ export class Painter {
     if (!block.label || width < 22) return;
     const x = Math.max(left, 0) + 8;
     const room = left + width - x - 5;
-    let text = block.label;
+    let text = block.note ? `${block.label} · ${block.note}` : block.label;
+    if (pen.measureText(text).width > room) text = block.label;
     for (let kept = Math.min(text.length - 1, room / 4); pen.measureText(text).width > room;) {
       if (kept < 1) return;
       text = `${block.label.slice(0, kept--).trimEnd()}…`;

@@ -1,6 +1,6 @@
-import type { Footage, Stretch } from "../api/types";
+import type { Stretch } from "../api/types";
 import { element, oncePerFrame } from "../dom/elements";
-import type { Player } from "../player/player";
+import type { Extent, Player } from "../player/player";
 import { clamp } from "../time/search";
 import { Film } from "./film";
 import { type Drag, type Lane, type Pointer, stack } from "./lanes";
@@ -65,14 +65,17 @@ export class Timeline {
   /** Replaces the lanes. Cheap enough to call on every frame of a drag. */
   setLanes(lanes: readonly Lane[]): void {
     this.layout = stack(lanes);
-    const named = JSON.stringify(this.layout.rows.map((row) => [row.lane.name, row.height_px]));
+    const named = JSON.stringify(
+      this.layout.rows.map((row) => [row.lane.name, row.lane.tag, row.top_px, row.height_px]),
+    );
     if (named !== this.named) {
       this.named = named;
       this.names.hidden = !lanes.some((lane) => lane.name);
       this.names.replaceChildren(
         ...this.layout.rows.map(({ lane, top_px, height_px }) => {
-          const name = element("div", "", lane.name ?? "");
-          name.title = lane.name ?? "";
+          const name = element("div", "", element("span", "", lane.name ?? ""));
+          if (lane.tag) name.append(" ", element("span", "tag warn", lane.tag));
+          name.title = name.textContent;
           Object.assign(name.style, { top: `${top_px}px`, lineHeight: `${height_px}px` });
           return name;
         }),
@@ -104,7 +107,7 @@ export class Timeline {
     this.redraw();
   }
 
-  private load(footage: Footage): void {
+  private load(footage: Extent): void {
     this.cancelDrag();
     this.view = new Viewport(footage.duration_ms, (FEWEST_FRAMES * 1000) / footage.frame_rate);
     this.view.width_px = this.track.clientWidth || 1;

@@ -1,4 +1,4 @@
-import type { Project, Stretch } from "../api/types";
+import type { Mark, Project, Stretch } from "../api/types";
 import { lengthText } from "../time/text";
 import { fill, gaps, total } from "./marks";
 import { ask, type Choice } from "./messages";
@@ -24,10 +24,11 @@ export async function lastCheck(
   const leftOver = background && (total(unmarked) >= NOTICEABLE_MS || !marks.length);
   if (marks.length && !muchUnseen && !leftOver) return "submit";
 
-  const ofAll = (part: Stretch[]) => `${lengthText(total(part))} of ${lengthText(duration_ms)}`;
+  const ofAll = (part: readonly Stretch[]) =>
+    `${lengthText(total(part))} of ${lengthText(duration_ms)}`;
   const lines = [];
   const choices: Choice<Verdict>[] = [{ value: "stay", label: "Back", key: "Escape" }];
-  if (muchUnseen) lines.push(`You have not watched ${ofAll(unseen)}.`);
+  if (muchUnseen) lines.push(`You have watched only ${ofAll(watched)}.`);
   if (leftOver) {
     lines.push(
       `${ofAll(unmarked)} is unmarked. That counts as nothing, not as ${background.name}.`,
@@ -44,5 +45,19 @@ export async function lastCheck(
   }
   choices.push({ value: "submit", label: "Submit", key: "Enter" });
   const title = marks.length ? "Submit this ballot?" : "Nothing to mark?";
-  return (await ask(title, lines, choices)) ?? "stay";
+  return ask(title, lines, choices);
+}
+
+/** True to keep this tab's marks. */
+export function askWhichToKeep(ours: readonly Mark[], theirs: readonly Mark[]): Promise<boolean> {
+  const sum = (marks: readonly Mark[]) =>
+    `${marks.length} mark${marks.length === 1 ? "" : "s"} (${lengthText(total(marks))})`;
+  return ask(
+    "This video was changed in another tab",
+    [`This tab has ${sum(ours)}. The other saved ${sum(theirs)}. Which do you want to keep?`],
+    [
+      { value: false, label: "Use the other tab’s" },
+      { value: true, label: "Keep this tab’s" },
+    ],
+  );
 }
