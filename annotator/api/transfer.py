@@ -1,6 +1,7 @@
 """Labels in and out."""
 
 from pathlib import Path
+from typing import Any
 
 from django.http import Http404, StreamingHttpResponse
 from django.urls import path
@@ -13,41 +14,115 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from annotator import access
-from annotator.actions.imports import import_labels
 from annotator.api.view import Download, Endpoint
 from annotator.models import Role
-from annotator.pipelines import streams
+from annotator.pipelines import imports, streams
 from annotator.pipelines.exports import FORMATS
-from clipjury.formats.labels import read_labels
-from clipjury.formats.sheet import ReadOptions
+from clipjury.formats.options import ReadOptions
+from clipjury.formats.times import parse_fps
+
+
+class NamesField(serializers.ListField):
+    child = serializers.CharField()
+
+
+class PairsField(NamesField):
+    def to_internal_value(self, data: Any) -> Any:
+        pairs = [text.partition("=") for text in super().to_internal_value(data)]
+        if not all(equals for _, equals, _ in pairs):
+            raise serializers.ValidationError("Each needs an = sign.")
+        return {left: right for left, _, right in pairs}
 
 
 class ImportSerializer(serializers.Serializer):
     file = serializers.FileField()
-    close = serializers.BooleanField(default=False)
-    reference = serializers.BooleanField(default=False)
+    dry_run = serializers.BooleanField(default=False, help_text="Only say what would happen.")
+    close = serializers.BooleanField(default=False, help_text="Vote with too few ballots.")
+    reference = serializers.BooleanField(default=False, help_text="Keep it out of the table.")
+    unknown_classes = serializers.ChoiceField(
+        imports.UnknownClasses.choices, default=imports.UnknownClasses.REFUSE.value
+    )
+    no_download = serializers.BooleanField(default=False, help_text="For Kinetics.")
+    columns = PairsField(required=False, help_text="Each OURS=THEIRS, such as video=ID.")
+    classes = PairsField(required=False, help_text="Each OLD=NEW.")
+    labellers = PairsField(required=False, help_text="Each OLD=NEW; OLD= leaves one out.")
+    ignore = NamesField(required=False, help_text="Classes whose rows are left out.")
+    prefer = NamesField(required=False, help_text="Where classes overlap, the first wins.")
+    tiers = NamesField(required=False, help_text="For ELAN.")
+    fps = serializers.CharField(required=False, help_text="For a file that counts frames.")
+    sheet = serializers.CharField(default="", help_text="For a workbook with several tables.")
 
 
 class ImportedSerializer(serializers.Serializer):
-    kind = serializers.CharField()
+    kind = serializers.CharField(help_text="ballots, rulings or references")
     videos = serializers.IntegerField()
     without_footage = serializers.IntegerField()
     new = serializers.IntegerField()
     replaced = serializers.IntegerField()
     unchanged = serializers.IntegerField()
+    withheld = serializers.IntegerField()
+    closed = serializers.IntegerField()
+    downloads = serializers.IntegerField()
+    new_videos = NamesField()
+    new_classes = NamesField()
+    new_accounts = NamesField()
+
+
+class ClassMatchSerializer(serializers.Serializer):
+    name = serializers.CharField()
+    rows = serializers.IntegerField()
+    outcome = serializers.CharField(help_text="matched, added, ignored or unknown")
+    target = serializers.CharField()
+
+
+class BadRowSerializer(serializers.Serializer):
+    place = serializers.CharField()
+    why = serializers.CharField()
+
+
+class ImportPreviewSerializer(serializers.Serializer):
+    error = serializers.CharField(allow_null=True, help_text="Why a dry run would be refused.")
+    result = ImportedSerializer(allow_null=True)
+    format = serializers.CharField()
+    columns = serializers.DictField(child=serializers.CharField())
+    offers = serializers.DictField(
+        child=NamesField(), help_text="The options that matter for this file, with their choices."
+    )
+    classes = ClassMatchSerializer(many=True)
+    problems = BadRowSerializer(many=True, help_text=f"The first {imports.PROBLEMS_LISTED}.")
+    problem_count = serializers.IntegerField()
+    notes = NamesField()
 
 
 class Import(Endpoint):
     parser_classes = [MultiPartParser]
 
-    @extend_schema(request=ImportSerializer, responses=ImportedSerializer)
+    @extend_schema(request=ImportSerializer, responses=ImportPreviewSerializer)
     def post(self, request: Request, project_id: int) -> Response:
-        """Marks become ballots; a table becomes rulings, or a reference."""
+        """Marks become ballots; a table becomes rulings, or a reference. All of it, or nothing."""
         project = access.project(self.user, project_id, Role.LEAD)
         body = self.valid(ImportSerializer)
-        file = body.pop("file")
-        labels = read_labels(Path(file.temporary_file_path()), ReadOptions(name=file.name))
-        return Response(ImportedSerializer(import_labels(self.user, project, labels, **body)).data)
+        options = ReadOptions(
+            columns=body.get("columns", {}),
+            classes=body.get("classes", {}),
+            labellers=body.get("labellers", {}),
+            ignore=frozenset(body.get("ignore", ())),
+            prefer=tuple(body.get("prefer", ())),
+            fps=parse_fps(body["fps"]) if body.get("fps") else None,
+            tiers=tuple(body.get("tiers", ())),
+            sheet=body["sheet"],
+            name=body["file"].name,
+        )
+        choices = imports.Choices(
+            options,
+            body["close"],
+            body["reference"],
+            unknown_classes=body["unknown_classes"],
+            download=not body["no_download"],
+        )
+        run = imports.preview if body["dry_run"] else imports.import_file
+        found = run(self.user, project, Path(body["file"].temporary_file_path()), choices)
+        return Response(ImportPreviewSerializer(found).data)
 
 
 class Export(Download):

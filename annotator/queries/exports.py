@@ -2,11 +2,13 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from datetime import datetime
+from itertools import compress
 from typing import NamedTuple
 
 from django.db.models import QuerySet
 
-from annotator.models import Ballot, Instance, Project, Video
+from annotator.models import Ballot, BallotRevision, Instance, Project, Video
 from annotator.queries.records import batches
 from clipjury.algorithms.segments import Mark
 
@@ -18,6 +20,7 @@ class VideoRow(NamedTuple):
     duration_ms: int | None
     width: int | None
     height: int | None
+    side: str
 
 
 class InstanceRow(NamedTuple):
@@ -31,9 +34,22 @@ class InstanceRow(NamedTuple):
     ruled: bool
 
 
+class RevisionRow(NamedTuple):
+    labeller: str
+    number: int
+    marks: list[Mark[str]]
+    status: str
+    blind: bool
+    imported: bool
+    guideline_version: int
+    submitted_at: datetime
+
+
 def by_name(videos: QuerySet[Video]) -> list[VideoRow]:
     """Sorted here, since databases order text differently."""
-    rows = videos.values_list("id", "name", "group", "duration_ms", "media__width", "media__height")
+    rows = videos.values_list(
+        "id", "name", "group", "duration_ms", "media__width", "media__height", "side"
+    )
     return sorted((VideoRow(*row) for row in rows), key=lambda video: video.name)
 
 
@@ -77,3 +93,32 @@ def ballots(
             found[video_id][labeller] = [Mark(start, end, names[pk]) for start, end, pk in marks]
         for video in batch:
             yield video.name, video.duration_ms, dict(sorted(found[video.id].items()))
+
+
+def revisions(
+    project: Project, videos: Sequence[VideoRow]
+) -> Iterator[tuple[VideoRow, RevisionRow]]:
+    """All that was ever handed in. A ballot's last revision is in today's classes."""
+    names = class_names(project)
+    for batch in batches(videos):
+        video_ids = [video.id for video in batch]
+        held = Ballot.objects.filter(video__in=video_ids).values_list(
+            *("pk", "video", "labeller__username", "revision", "marks"),
+            *("status", "set_aside", "video__excluded", "video__practice"),
+        )
+        history = BallotRevision.objects.filter(ballot__video__in=video_ids).values_list(
+            "ballot", "number", "marks", "blind", "imported", "guideline_version", "created_at"
+        )
+        by_ballot = defaultdict(list)
+        for ballot_id, *revision in history:
+            by_ballot[ballot_id].append(revision)
+        found = defaultdict(list)
+        for ballot_id, video_id, labeller, last, last_marks, status, *flags in held:
+            reasons = compress(("set_aside", "excluded", "practice"), flags)
+            status = next(reasons, status)
+            for number, marks, *rest in by_ballot[ballot_id]:
+                marks, state = (last_marks, status) if number == last else (marks, "revised")
+                named = [Mark(start, end, names[pk]) for start, end, pk in marks]
+                found[video_id].append(RevisionRow(labeller, number, named, state, *rest))
+        for video in batch:
+            yield from ((video, row) for row in sorted(found[video.id]))

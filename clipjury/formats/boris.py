@@ -66,7 +66,7 @@ def read(sheet: Sheet, options: ReadOptions) -> Sheet:
             if other != observation and "labeller" not in sheet.fields:
                 why = (
                     f"The observations {other!r} and {observation!r} are both of {file.name}. "
-                    'Say who made each, as in --column labeller="Observation id".'
+                    'Choose a column for the labeller (--column labeller="Observation id").'
                 )
                 out.problem(events[0].place, why)
         for event in events:

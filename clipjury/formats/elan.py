@@ -45,7 +45,7 @@ def read(files: Iterable[tuple[str, bytes]], name: str, options: ReadOptions) ->
         raise Question(why, out.sheet.offers)
     if not options.tiers and (unread := [tier for tier, read in offered.items() if not read]):
         out.sheet.notes.append(
-            f"Not read, unless chosen with --tier: {', '.join(unread[:20])}. "
+            f"Not read unless chosen (--tier NAME): {', '.join(unread[:20])}. "
             "They are empty defaults, or depend on another tier."
         )
     return out.done()

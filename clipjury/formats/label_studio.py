@@ -100,7 +100,7 @@ def _video(task: Task, name: str, options: ReadOptions) -> str:
             return data[key]
     raise Question(
         f"{name}: task {task.id} does not say which of its fields is the video. "
-        f"Choose one of {', '.join(list(data)[:20])} with --column video=FIELD.",
+        f"Choose one of {', '.join(list(data)[:20])} (--column video=FIELD).",
         {"video": list(data)},
     )
 
@@ -112,7 +112,7 @@ def _stretches(region: Region, out: Converted, options: ReadOptions) -> list[Str
         if not (fps := options.fps):
             raise Question(
                 f"{out.sheet.name} counts frames, and does not say at what rate. Give the "
-                "frameRate of the Video tag in Label Studio (24 if it has none), as in --fps 25.",
+                "frameRate of the Video tag in Label Studio, or 24 if it has none (--fps RATE).",
                 out.sheet.offers,
             )
         return [

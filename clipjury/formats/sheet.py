@@ -60,7 +60,7 @@ class Sheet:
             rivals = " and ".join(repr(self.header[at]) for at in self.fields[name])
             raise Question(
                 f"{self.name}: the columns {rivals} could each be {name}. "
-                f"Rename one, or choose with --column {name}=NAME.",
+                f"Choose one (--column {name}=NAME).",
                 self.offers,
             )
         return first
@@ -105,9 +105,9 @@ def sheet_of(data: bytes, name: str, required: Sequence[str], options: ReadOptio
     if not found:
         raise _no_header(name, wanted, nearest, broken)
     if [title for title, _, _ in found] == ["table", "marks"]:  # our own workbook
-        found[0][1].notes.append("The worksheet 'table' was read. For the other: --sheet marks")
+        found[0][1].notes.append("The worksheet 'table' was read, not 'marks' (--sheet marks).")
     elif len(found) > 1:
-        raise Question(f"{name} has {len(found)} such tables. Choose with --sheet NAME.", offers)
+        raise Question(f"{name} has {len(found)} such tables. Choose one (--sheet NAME).", offers)
     return _fill(*found[0][1:])
 
 
@@ -219,7 +219,7 @@ def _no_header(
     has = ", ".join(repr(text[:40]) for text in nearest.header[:30] if text)
     return Question(
         f"{name} has no column for {', '.join(missing)}; its header seems to be {has}. "
-        f"Name the columns {', '.join(wanted)}, or map them, as in --column {missing[0]}=NAME.",
+        f"Name the columns {', '.join(wanted)}, or match them (--column {missing[0]}=NAME).",
         nearest.offers,
     )
 

@@ -3,26 +3,31 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from urllib.parse import unquote
+
+from clipjury.errors import ClipjuryError
+from clipjury.media.youtube_links import parse_link
 
 MEDIA_SUFFIX = re.compile(
     r"\.(?:mp4|m4v|mov|mkv|webm|avi|wmv|flv|mpe?g|m?ts|m2ts|ogv|3gp|mxf|wav|mp3)\Z", re.IGNORECASE
-)
-YOUTUBE_ID = re.compile(r"[\w-]{11}", re.ASCII)
-_YOUTUBE_LINK = re.compile(
-    r"(?:https?://)?(?:www\.|m\.)?(?:youtu\.be/|youtube\.com/(?:watch\?(?:\S*&)?v=|shorts/|embed/))"
-    rf"({YOUTUBE_ID.pattern})(?![\w-])",
-    re.ASCII,
 )
 # Label Studio's addresses for files on its own disk, and for uploads, which it gives a prefix.
 _LOCAL_FILE = re.compile(r"/local-files/?\?d=([^&]+)")
 _UPLOAD_PREFIX = re.compile(r"(/upload/\d+/)[0-9a-f]{8}-")
 
 
+def _youtube_id(written: str) -> str | None:
+    with suppress(ClipjuryError):
+        if "youtu" in written and "/" in written and (link := parse_link(written)).kind == "video":
+            return link.name
+    return None
+
+
 def _parts(written: str) -> tuple[str, str, str]:
     """Folder, stem and suffix."""
-    if link := _YOUTUBE_LINK.match(written):
-        return "", link[1], ""
+    if youtube_id := _youtube_id(written):
+        return "", youtube_id, ""
     path = written
     if local := _LOCAL_FILE.search(written):
         path = unquote(local[1])
@@ -72,7 +77,7 @@ class VideoNames:
 
 def _new_id(written: str) -> str:
     _, stem, suffix = _parts(written)
-    return stem if suffix or _YOUTUBE_LINK.match(written) else written
+    return stem if suffix or _youtube_id(written) else written
 
 
 def _one_file(names: list[str]) -> bool:

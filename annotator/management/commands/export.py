@@ -8,6 +8,7 @@ from typing import Any
 from django.core.management.base import CommandParser
 
 from annotator.management.base import DataCommand
+from annotator.pipelines.build_exports import of_numbered_build
 from annotator.pipelines.exports import FORMATS
 from annotator.queries import projects
 from clipjury.errors import ClipjuryError
@@ -20,6 +21,7 @@ class Command(DataCommand):
         parser.add_argument("project")
         parser.add_argument("format", choices=FORMATS)
         parser.add_argument("--out", type=Path, help="standard output if left out")
+        parser.add_argument("--build", type=int, metavar="N", help="in place of the latest")
 
     def handle(self, *, out: Path | None, **options: Any) -> None:
         project, kind = projects.named(options["project"]), options["format"]
@@ -28,7 +30,10 @@ class Command(DataCommand):
             raise ClipjuryError(f"This export is not text. Save it with --out {kind}{form.suffix}")
         if out and out.is_dir():
             out /= kind + form.suffix
-        export = form.make(None, project)
+        if options["build"] is None:
+            export = form.make(None, project)
+        else:
+            export = of_numbered_build(project, kind, options["build"])
         if out:
             _save(export.pieces, out)
         else:

@@ -3,10 +3,9 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
-from annotator.actions.imports import import_labels
 from annotator.management.base import DataCommand, add_label_file, read_options
+from annotator.pipelines import imports
 from annotator.queries import projects
-from clipjury.formats.labels import read_labels
 
 
 class Command(DataCommand):
@@ -15,14 +14,34 @@ class Command(DataCommand):
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("project")
         add_label_file(parser)
+        for flag, meaning in {
+            "--close": "vote on videos that have too few ballots",
+            "--reference": "a table's videos still get labelled",
+            "--no-download": "do not fetch a Kinetics list's videos",
+            "--dry-run": "only say what would happen",
+        }.items():
+            parser.add_argument(flag, action="store_true", help=meaning)
         parser.add_argument(
-            "--close", action="store_true", help="vote on videos that have too few ballots"
-        )
-        parser.add_argument(
-            "--reference", action="store_true", help="a table's videos still get labelled"
+            "--unknown-classes",
+            choices=imports.UnknownClasses.values,
+            default=imports.UnknownClasses.REFUSE,
+            help="what to do with classes that the project lacks (refuse)",
         )
 
-    def handle(self, *, file: Path, close: bool, reference: bool, **options: Any) -> None:
+    def handle(self, *, file: Path, dry_run: bool, **options: Any) -> None:
         project = projects.named(options["project"])
-        labels = read_labels(file, read_options(options))
-        self.say(import_labels(None, project, labels, close, reference))
+        choices = imports.Choices(
+            read_options(options),
+            options["close"],
+            options["reference"],
+            unknown_classes=options["unknown_classes"],
+            download=not options["no_download"],
+        )
+        found = (imports.preview if dry_run else imports.import_file)(None, project, file, choices)
+        if found.error:
+            raise found.error
+        for note in found.notes:
+            self.say(note)
+        self.say(f"Dry run, so nothing was changed. {found.result}" if dry_run else found.result)
+        if found.result and found.result.downloads and not dry_run:
+            self.say("They are fetched while `clipjury serve` or a worker runs.")
