@@ -1,5 +1,7 @@
 """The one place that says who may see and do what. What you may not see is a 404."""
 
+from uuid import UUID
+
 from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.http import Http404
 from django.shortcuts import get_object_or_404
@@ -18,6 +20,7 @@ from annotator.models import (
     Ruling,
     Run,
     Sighting,
+    Upload,
     User,
     Video,
 )
@@ -74,6 +77,11 @@ def project(user: User, project_id: int, role: Role) -> Project:
 def video(user: User, video_id: int, role: Role) -> Video:
     videos = Video.objects.filter(_has_role(user, role)).select_related("project", "media")
     return get_object_or_404(videos, pk=video_id)
+
+
+def upload(user: User, upload_id: UUID) -> Upload:
+    uploads = Upload.objects.filter(_has_role(user, Role.LEAD)).select_related("project")
+    return get_object_or_404(uploads, pk=upload_id)
 
 
 def member(user: User, project_id: int, member_id: int) -> Membership:

@@ -9,6 +9,8 @@ urlpatterns = [
     path("", include("annotator.pages.people")),
     path("", include("annotator.pages.guidelines")),
     path("", include("annotator.pages.videos")),
+    path("", include("annotator.pages.youtube")),
+    path("", include("annotator.pages.screening")),
     path("", include("annotator.pages.review")),
     path("", include("annotator.pages.table")),
     path("", include("annotator.pages.transfer")),

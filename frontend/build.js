@@ -15,7 +15,7 @@ if (unknown) {
   process.exit(1);
 }
 
-await build({
+const { metafile } = await build({
   entryPoints: (wanted.length ? wanted : pages).map((name) => ({
     in: `src/${name}/main.ts`,
     out: name,
@@ -26,7 +26,18 @@ await build({
   format: "iife",
   target: "es2022",
   logLevel: "warning",
+  metafile: true,
 });
+
+// The packages in a bundle ask that their licences go with it.
+for (const [bundle, { inputs }] of Object.entries(metafile.outputs)) {
+  const folders = Object.keys(inputs).flatMap((path) => /^node_modules\/[^/]+/.exec(path) ?? []);
+  const licences = [...new Set(folders)].sort().map((folder) => {
+    const file = readdirSync(folder).find((name) => /^licen[cs]e/i.test(name));
+    return `${folder.split("/")[1]}\n\n${readFileSync(`${folder}/${file}`, "utf8")}`;
+  });
+  if (licences.length) writeFileSync(`${bundle}.LICENSES.txt`, licences.join("\n\n"));
+}
 
 const htmx = (path) => readFileSync(`node_modules/htmx.org/${path}`, "utf8");
 const { version } = JSON.parse(htmx("package.json"));

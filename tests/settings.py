@@ -3,6 +3,7 @@
 import atexit
 import os
 import shutil
+import socket
 import tempfile
 from pathlib import Path
 
@@ -18,6 +19,12 @@ for _name in [name for name in os.environ if name.startswith("CLIPJURY_")]:
 os.environ.pop("DATABASE_URL", None)
 os.environ.pop("REDIS_URL", None)
 os.environ["CLIPJURY_HOME"] = str(_folder / "home")
+
+# Nor do they reach YouTube: yt-dlp's proxy is the stand-in, or this port, which refuses it.
+_closed = socket.socket()
+_closed.bind(("127.0.0.1", 0))
+atexit.register(_closed.close)
+os.environ["CLIPJURY_YOUTUBE_PROXY"] = f"http://127.0.0.1:{_closed.getsockname()[1]}"
 
 from annotator.settings import *  # noqa: E402, F403
 from annotator.settings import DATABASES  # noqa: E402

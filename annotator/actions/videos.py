@@ -1,6 +1,9 @@
 """Videos and their media."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import asdict
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from django.db import transaction
@@ -14,6 +17,7 @@ from annotator.models import FrameStore, Job, Media, Project, Video
 from annotator.names import checked_name
 from clipjury.algorithms.windows import Sampling
 from clipjury.media.recipe import RECIPE_VERSION
+from clipjury.processes import Cancelled
 
 if TYPE_CHECKING:
     from clipjury.media.prepare import Filmstrip
@@ -69,8 +73,10 @@ def _take_file(
             video.source = Video.Source.FILE
     if label and video.uncut_id:
         raise Conflict(f"{video} was limited to a part of this file, so it cannot take its class.")
-    if media or label or not video.job or video.job.gave_up:
+    if media or label or not video.job:
         prepare_again(video, **({"label": label} if label else {}))
+    elif video.job.gave_up:
+        jobs.retry(video.job)
     video.given_group = group or video.given_group
     video.save(update_fields=["media", "title", "uncut", "offset_ms", "source", "given_group"])
     if group:
@@ -80,9 +86,19 @@ def _take_file(
 def prepare_again(video: Video, **payload: Any) -> None:
     """For a locked video: a new job takes the place of the one that it has."""
     if video.job:
-        jobs.cancel(video.job)
+        # Not while the video is locked: a worker locks its job first.
+        transaction.on_commit(partial(jobs.cancel, video.job))
     video.job = jobs.enqueue(video.project, Job.Kind.PREPARE, video_id=video.pk, **payload)
     video.save(update_fields=["job"])
+
+
+@contextmanager
+def changing_for(job: Job, video: Video) -> Iterator[None]:
+    """`changing_video`, unless a later job has taken this one's place."""
+    with changing_video(video):
+        if video.job_id != job.pk:
+            raise Cancelled
+        yield
 
 
 def record_playable(
@@ -111,15 +127,15 @@ def _record(media: Media, size_bytes: int, **fields: Any) -> None:
     media.refresh_from_db()
 
 
-def open_for_labelling(video: Video, media: Media) -> None:
-    with changing_video(video):
+def open_for_labelling(job: Job, video: Video, media: Media) -> None:
+    with changing_for(job, video):
         video.playable, video.duration_ms = True, media.duration_ms
         video.save(update_fields=["playable", "duration_ms"])
 
 
-def withdraw(video: Video) -> None:
+def withdraw(job: Job, video: Video) -> None:
     """Decoding found damage that the headers hid. Its labels stay."""
-    with changing_video(video):
+    with changing_for(job, video):
         video.playable = False
         video.save(update_fields=["playable"])
 

@@ -12,6 +12,8 @@ urlpatterns = [
     path("", include("annotator.api.members")),
     path("", include("annotator.api.guidelines")),
     path("", include("annotator.api.videos")),
+    path("", include("annotator.api.uploads")),
+    path("", include("annotator.api.youtube")),
     path("", include("annotator.api.review")),
     path("", include("annotator.api.oversight")),
     path("", include("annotator.api.table")),

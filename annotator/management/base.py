@@ -61,13 +61,19 @@ def _pair(text: str) -> tuple[str, str]:
     return left, right
 
 
+def add_class_map(parser: CommandParser) -> None:
+    parser.add_argument(
+        "--class", type=_pair, metavar="OLD=NEW", help="rename a class", action="append", default=[]
+    )
+
+
 def add_label_file(parser: CommandParser) -> None:
     parser.add_argument("file", type=Path, help="CSV, xlsx, or another tool's or dataset's labels")
     many: dict[str, Any] = {"action": "append", "default": []}
     parser.add_argument(
         "--column", type=_pair, metavar="OURS=THEIRS", help="such as video=ID", **many
     )
-    parser.add_argument("--class", type=_pair, metavar="OLD=NEW", help="rename a class", **many)
+    add_class_map(parser)
     parser.add_argument("--ignore", metavar="CLASS", help="leave out this class's rows", **many)
     parser.add_argument(
         "--prefer", metavar="CLASS", help="this class wins where it overlaps another", **many

@@ -10,11 +10,11 @@ from django.db import connection
 from rich.console import Console
 from rich.progress import Progress
 
-from annotator.actions import jobs
+from annotator.actions import jobs, pacing
 from annotator.models import Job
 from annotator.pipelines.runner import run_job
 from annotator.queries.jobs import by_ids
-from annotator.queries.records import batches
+from annotator.queries.records import BATCH, batches
 from clipjury.errors import ClipjuryError
 
 POLL_S = 0.5
@@ -30,6 +30,7 @@ def run_jobs(job_ids: Sequence[int], title: str) -> list[Job]:
     """Gives the jobs once all have ended. Ctrl-C cancels those that have not."""
     name = f"command-{os.getpid()}@{socket.gethostname()}"
     running: dict[int, Future[None]] = {}
+    said = {""}
     with progress_bar() as bar, ThreadPoolExecutor(min(8, os.cpu_count() or 1)) as pool:
         task = bar.add_task(title, total=len(job_ids))
         try:
@@ -41,8 +42,15 @@ def run_jobs(job_ids: Sequence[int], title: str) -> list[Job]:
                 # A worker of a running server may have claimed some, and may die with them.
                 jobs.requeue_lost()
                 running = {pk: future for pk, future in running.items() if not future.done()}
-                for job in states:
-                    if job.state == Job.State.QUEUED and job.pk not in running:
+                queued = [job for job in states if job.state == Job.State.QUEUED]
+                if held := [job for job in queued if job.held][:BATCH]:
+                    with jobs.kept_from_workers():
+                        pacing.give_turn(among=[job.pk for job in held])
+                    for reason in {job.stage for job in held} - said:
+                        bar.console.print(reason, markup=False, highlight=False, soft_wrap=True)
+                        said.add(reason)
+                for job in queued:
+                    if not job.held and job.pk not in running:
                         running[job.pk] = pool.submit(_run, job.pk, name)
                 if running:
                     wait(running.values(), POLL_S)

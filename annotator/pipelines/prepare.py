@@ -7,12 +7,14 @@ from typing import Any
 from PIL import Image
 
 from annotator import storage
-from annotator.actions import folder_labels, jobs, videos
+from annotator.actions import folder_labels, jobs, screening, videos
 from annotator.models import FrameStore, Media, Video
 from annotator.pipelines.attempt import Attempt
+from annotator.pipelines.ingest import stored
 from clipjury.algorithms.windows import Sampling
 from clipjury.errors import ClipjuryError
 from clipjury.media.command import DISK_FULL
+from clipjury.media.excerpt import make_excerpt
 from clipjury.media.prepare import Filmstrip, make_frames, make_playable
 from clipjury.media.probe import probe
 from clipjury.media.recipe import RECIPE_VERSION
@@ -22,19 +24,27 @@ from clipjury.processes import Cancelled
 def video_of(attempt: Attempt, video_id: int) -> Video:
     own = Video.objects.filter(pk=video_id, job=attempt.job).select_related("project", "media")
     if not (video := own.first()):
-        raise Cancelled  # it was deleted, or has a later job
+        jobs.cancel(attempt.job)  # the video was deleted, or has a later job
+        raise Cancelled
     return video
 
 
-def prepare_video(attempt: Attempt, video_id: int, label: dict[str, Any] | None = None) -> None:
+def prepare_video(
+    attempt: Attempt,
+    video_id: int,
+    label: dict[str, Any] | None = None,
+    limit_ms: tuple[int, int] | None = None,
+) -> None:
     video = video_of(attempt, video_id)
+    if limit_ms and video.media_id == video.uncut_id:
+        _cut(attempt, video, *limit_ms)
     media = video.media
     assert media is not None
     if not media.playable_key:
         _make_playable(attempt, media)
     # One transaction, so that no labeller is given a video whose folder has labelled it.
     with jobs.as_attempt(attempt.job):
-        videos.open_for_labelling(video, media)
+        videos.open_for_labelling(attempt.job, video, media)
         if label:
             folder_labels.apply(video, **label)
     try:
@@ -47,8 +57,23 @@ def prepare_video(attempt: Attempt, video_id: int, label: dict[str, Any] | None 
     except ClipjuryError as error:
         if str(error) != DISK_FULL:
             with jobs.as_attempt(attempt.job):
-                videos.withdraw(video)
+                videos.withdraw(attempt.job, video)
         raise
+
+
+def _cut(attempt: Attempt, video: Video, start_ms: int, end_ms: int) -> None:
+    assert video.uncut
+    with storage.scratch() as folder:
+        offset_ms = make_excerpt(
+            storage.local_path(video.uncut.playable_key),
+            storage.local_path(video.uncut.frame_times_key),
+            start_ms,
+            end_ms,
+            folder / "part.mp4",
+            lambda fraction: attempt.report(fraction, "Cutting out the part to keep"),
+        )
+        with stored(folder / "part.mp4", move=True) as facts, jobs.as_attempt(attempt.job):
+            screening.record_excerpt(attempt.job, video, facts, offset_ms)
 
 
 def _publish(media: Media, path: Path, name: str) -> tuple[str, int]:

@@ -16,6 +16,8 @@ from clipjury.processes import Cancelled
 # By name, so that an idle worker has not loaded what it may never need.
 PIPELINES = {
     Job.Kind.PREPARE: "annotator.pipelines.prepare.prepare_video",
+    Job.Kind.DOWNLOAD: "annotator.pipelines.youtube.download_video",
+    Job.Kind.LIST: "annotator.pipelines.youtube.add_listed",
     Job.Kind.BUILD: "annotator.pipelines.build.make_build",
     Job.Kind.TRAIN: "annotator.pipelines.train.train",
     Job.Kind.ONNX: "annotator.pipelines.train.export_onnx",

@@ -7,7 +7,8 @@ from typing import NoReturn
 from django.db import connection
 
 from annotator import broker
-from annotator.actions import jobs
+from annotator.actions import jobs, pacing
+from annotator.models import Job
 from annotator.pipelines import cleanup, train_folders
 
 INTERVAL_S = 5
@@ -20,6 +21,8 @@ def sweep(worker: str, queue: str) -> None:
     jobs.report_worker(worker, queue)
     jobs.requeue_lost()
     jobs.resend_overdue(queue)
+    if queue == Job.Queue.MEDIA:
+        pacing.give_turn()
     broker.prune_embedded()
     train_folders.remove_unneeded()
 

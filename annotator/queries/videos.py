@@ -1,36 +1,110 @@
 """The library of a project's videos."""
 
-import django_filters as filters
-from django.db.models import Q, QuerySet
+from dataclasses import dataclass
 
-from annotator.models import Job, Project, Video
+import django_filters as filters
+from django.db.models import Exists, OuterRef, Q, QuerySet, Sum
+
+from annotator import storage
+from annotator.models import Ballot, Build, FrameStore, Instance, Job, Media, Project, Video
+from annotator.queries.builds import touching
+from annotator.queries.totals import totals
+
+STATES = {
+    **{stage: (title, Q(stage=stage)) for stage, title in Video.Stage.choices},
+    "working": ("On its way in", Q(job__state__in=Job.ACTIVE)),
+    "failed": ("Failed", Q(job__state__in=Job.GAVE_UP)),
+    "stuck": ("Nobody left to label it", Q(stuck=True)),
+    "practice": ("Practice", Q(practice=True)),
+}
+SEARCHED = ("name", "group", "event", "title", "channel", "query")
 
 
 class VideoFilter(filters.FilterSet):
-    STATES = {
-        **{stage: Q(stage=stage) for stage in Video.Stage.values},
-        "stuck": Q(stuck=True),
-        "practice": Q(practice=True),
-        "failed": Q(job__state__in=[Job.State.FAILED, Job.State.CANCELLED]),
-    }
-
-    search = filters.CharFilter(method="by_text", label="Part of the ID or the group")
+    search = filters.CharFilter(
+        method="by_text", label="Part of the ID, group, event, title, channel or query"
+    )
     state = filters.ChoiceFilter(
         method="by_state",
-        choices=[
-            *Video.Stage.choices,
-            ("stuck", "Nobody left to label it"),
-            ("practice", "Practice"),
-            ("failed", "Could not be prepared"),
-        ],
+        choices=[(state, title) for state, (title, _) in STATES.items()],
+        empty_label="Any state",
     )
+    source = filters.ChoiceFilter(choices=Video.Source.choices, empty_label="Any source")
+    class_id = filters.NumberFilter(method="by_class", label="Has this class in the table")
+    group = filters.CharFilter()
 
     def by_text(self, videos: QuerySet[Video], _: str, text: str) -> QuerySet[Video]:
-        return videos.filter(Q(name__icontains=text) | Q(group__icontains=text))
+        return videos.filter(Q(*((f"{f}__icontains", text) for f in SEARCHED), _connector=Q.OR))
 
     def by_state(self, videos: QuerySet[Video], _: str, state: str) -> QuerySet[Video]:
-        return videos.filter(self.STATES[state])
+        return videos.filter(STATES[state][1])
+
+    def by_class(self, videos: QuerySet[Video], _: str, class_id: int) -> QuerySet[Video]:
+        rows = Instance.objects.filter(video=OuterRef("pk"), label_class=int(class_id))
+        return videos.filter(Exists(rows))
 
 
 def library(project: Project) -> QuerySet[Video]:
-    return project.videos.select_related("media", "job").order_by("-id")
+    videos = project.videos.select_related("media", "job", "proposed_by")
+    return videos.defer("job__log").order_by("-id")
+
+
+def stage_counts(project: Project) -> dict[str, int]:
+    """From the running totals, which take no longer for more videos."""
+    counts = totals(project, *(("stage", stage) for stage in Video.Stage.values))
+    return {stage: counts["stage", stage] for stage in Video.Stage.values}
+
+
+def to_screen(project: Project) -> QuerySet[Video]:
+    waiting = project.videos.filter(stage=Video.Stage.SCREENING)
+    return waiting.select_related("media", "proposed_by").order_by("id")
+
+
+def has_labels(video: Video) -> bool:
+    labelled = Q(ballots__isnull=False) | Q(rulings__isnull=False) | Q(reference__isnull=False)
+    return Video.objects.filter(labelled | Q(examples__isnull=False), pk=video.pk).exists()
+
+
+@dataclass(frozen=True)
+class DiskUse:
+    originals_bytes: int
+    derived_bytes: int  # browser copies, filmstrips and frame stores
+    free_bytes: int
+
+
+@dataclass(frozen=True)
+class Deletion:
+    count: int
+    ballots: int
+    freed_bytes: int
+    builds: list[Build]
+
+
+def _media_of(videos: QuerySet[Video]) -> Q:
+    # NOT IN matches nothing once the list holds a NULL.
+    used, uncut = videos.exclude(media=None), videos.exclude(uncut=None)
+    return Q(pk__in=used.values("media")) | Q(pk__in=uncut.values("uncut"))
+
+
+def _sizes(media: QuerySet[Media], stores: QuerySet[FrameStore]) -> tuple[int, int]:
+    sums = media.aggregate(a=Sum("size_bytes", default=0), b=Sum("derived_bytes", default=0))
+    stored = stores.filter(media__in=media).aggregate(sum=Sum("size_bytes", default=0))["sum"]
+    return sums["a"], sums["b"] + stored
+
+
+def disk_use(project: Project) -> DiskUse:
+    """Bytes that several videos share count once."""
+    media = Media.objects.filter(_media_of(project.videos.all()))
+    return DiskUse(*_sizes(media, FrameStore.objects.all()), storage.free_bytes())
+
+
+def deletion(videos: QuerySet[Video]) -> Deletion:
+    """What deleting these would take with it. Other videos and builds keep what they use."""
+    others = Video.objects.exclude(pk__in=videos.values("pk"))
+    theirs_alone = Media.objects.filter(_media_of(videos)).exclude(_media_of(others))
+    return Deletion(
+        videos.count(),
+        Ballot.objects.filter(video__in=videos).count(),
+        sum(_sizes(theirs_alone, FrameStore.objects.filter(sources=None))),
+        list(touching(videos)),
+    )

@@ -84,7 +84,7 @@ def open_video(path: Path) -> Iterator[InputContainer]:
 def probe(path: Path) -> Probe:
     """Describe a video. A refusal gives the cause but not the path, which is seldom the user's."""
     try:
-        _check_size(path)
+        recipe.check_size(path.stat().st_size)  # 0 for pipes and devices, which could block
         try:
             with open_video(path) as container:
                 return _describe(path, container)
@@ -98,17 +98,6 @@ def check_duration(duration_ms: int) -> None:
     if duration_ms > recipe.MAX_DURATION_MS:
         hours = recipe.MAX_DURATION_MS // 3_600_000
         raise ClipjuryError(f"The video is longer than the limit of {hours} hours. Split it.")
-
-
-def _check_size(path: Path) -> None:
-    size = path.stat().st_size
-    if not size:  # pipes and devices too, which could block for ever
-        raise ClipjuryError("The file is empty. Copy or download it again.")
-    if size > recipe.MAX_BYTES:
-        raise ClipjuryError(
-            f"The file is larger than the limit of {recipe.MAX_BYTES // 10**9} GB. "
-            "Split it, or export it at a lower quality."
-        )
 
 
 def _check_resolution(width: int, height: int) -> None:

@@ -1,5 +1,7 @@
 """What is accepted as a video, and the version of what is made from it."""
 
+from clipjury.errors import ClipjuryError
+
 # Part of the key of every frame store: raise it when the same source would give other pixels.
 RECIPE_VERSION = 1
 
@@ -23,3 +25,13 @@ INPUT_OPTIONS = {
 }
 # A picture can grow in mid-file, after the probe. Twice the limit leaves room for padding.
 DECODER_OPTIONS = {"max_pixels": str(2 * MAX_LONG_SIDE * MAX_SHORT_SIDE)}
+
+
+def check_size(size_bytes: int) -> None:
+    if not size_bytes:
+        raise ClipjuryError("The file is empty. Copy or download it again.")
+    if size_bytes > MAX_BYTES:
+        raise ClipjuryError(
+            f"The file is larger than the limit of {MAX_BYTES // 10**9} GB. "
+            "Split it, or export it at a lower quality."
+        )

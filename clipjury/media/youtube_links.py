@@ -1,5 +1,6 @@
 """What a pasted YouTube link means. Every address that is fetched is built anew from that."""
 
+import json
 import re
 from dataclasses import dataclass
 from typing import Literal
@@ -8,7 +9,9 @@ from urllib.parse import parse_qs, quote, unquote, urlsplit
 from clipjury.errors import ClipjuryError
 
 SITE = "https://www.youtube.com"
-MAX_LINKS = 50_000
+MAX_LINKS = 20_000
+MAX_TEXT_BYTES = 8 * 10**6
+_TOO_MANY = f"At most {MAX_LINKS:,} links, in 8 MB of text, can be added at once."
 
 _VIDEO_ID = re.compile(r"[\w-]{11}", re.ASCII)
 _PLAYLIST_ID = re.compile(r"(PL|UU|FL|OLAK5uy_)[\w-]{10,60}", re.ASCII)
@@ -50,16 +53,29 @@ def parse_links(text: str) -> tuple[list[Link], list[str]]:
     """The links in a text, each once, and what is wrong with the rest. `#` starts a comment."""
     links: dict[Link, None] = {}
     problems: list[str] = []
+    words_left = 2 * MAX_LINKS
     for number, line in enumerate(text.splitlines(), 1):
-        for word in re.finditer(r"(?<![^\s,;])#.*|[^\s,;]+", line):
+        words = re.findall(r"[^\s,;]+", re.sub(r"(?<!\S)#.*", "", line))
+        addresses = [word for word in words if "/" in word and "." in word]
+        if (words_left := words_left - len(addresses or words)) < 0:
+            raise ClipjuryError(_TOO_MANY)
+        # Any word of 11 letters could pass for an ID, so IDs count only in a line of nothing else.
+        for some in [[word] for word in addresses] or [words]:
             try:
-                if not word[0].startswith("#"):
-                    links[parse_link(word[0])] = None
+                links.update(dict.fromkeys([parse_link(word) for word in some]))
             except ClipjuryError as error:
                 problems.append(f"Line {number}: {error}")
-            if len(links) + len(problems) > MAX_LINKS:
-                raise ClipjuryError(f"That is more than {MAX_LINKS:,} links. Add them in parts.")
+    if len(links) > MAX_LINKS:
+        raise ClipjuryError(_TOO_MANY)
     return list(links), problems
+
+
+def read_links(data: bytes) -> tuple[list[Link], list[str]]:
+    """`parse_links` for a file. Of a longer one, pass `MAX_TEXT_BYTES` and one byte more."""
+    if len(data) > MAX_TEXT_BYTES:
+        raise ClipjuryError(_TOO_MANY)
+    links, problems = parse_links(data.decode(json.detect_encoding(data), "replace"))
+    return links, problems if links or problems else ["The file holds no links."]
 
 
 def _bare(text: str) -> Link | None:

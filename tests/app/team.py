@@ -33,6 +33,7 @@ class Team:
             defaults={
                 **dict.fromkeys(["size_bytes", "width", "height", "frame_rate"], 10),
                 **dict.fromkeys(["playable_key", "frame_times_key", "filmstrip_key"], "absent"),
+                "thumbnail_key": "absent",
                 "has_audio": False,
                 "duration_ms": seconds * 1000,
             },

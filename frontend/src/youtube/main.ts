@@ -1,0 +1,3 @@
+import { helpTicking } from "../library/ticks";
+
+helpTicking();
