@@ -31,17 +31,19 @@ def run_job(job_id: int, worker: str) -> None:
     job = jobs.claim(job_id, worker)
     if job is None:
         return
+    logger.info("%s started, attempt %s", job, job.attempt)
     attempt = Attempt(job)
     try:
         with attempt.heartbeat():
             pipeline: Callable[..., None] = import_string(PIPELINES[Job.Kind(job.kind)])
             pipeline(attempt, **job.payload)
     except Cancelled:
-        pass
+        logger.info("%s was stopped", job)
     except (InterfaceError, OperationalError) as error:
         # Its lease runs out, and the sweeper has it tried again.
         logger.warning("%s lost the database: %s", job, error)
     except ClipjuryError as error:
+        logger.info("%s failed: %s", job, error)
         jobs.end(job, str(error))
     except OSError as error:
         attempt.log(traceback.format_exc())
@@ -51,4 +53,5 @@ def run_job(job_id: int, worker: str) -> None:
         attempt.log(traceback.format_exc())
         jobs.end(job, f"This is a fault in clipjury ({error!r}). The log has the details.")
     else:
+        logger.info("%s is done", job)
         jobs.end(job)

@@ -26,7 +26,7 @@ class Command(FileCommand):
         )
 
     def handle(self, *, train: bool, youtube: str | None, **options: Any) -> None:
-        video_ids = [parse_link(youtube).id] if youtube else []
+        video_ids = [parse_link(youtube).name] if youtube else []
         failures = 0
         for subject, ok, text in chain(
             doctor.examine(),
