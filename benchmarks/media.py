@@ -26,7 +26,7 @@ from clipjury.media.probe import probe
 def run() -> dict[str, float | None]:
     with tempfile.TemporaryDirectory() as folder:
         source = Path(folder) / "720p.mp4"
-        _write_footage(source)
+        write_footage(source, slice(40))
         jobs = (partial(_decode, source), partial(_prepare, source))
         rounds = [[_cpu_seconds(job) for job in jobs] for _ in range(5)]
         decode_s, prepare_s = map(median, zip(*rounds, strict=True))
@@ -38,10 +38,10 @@ def run() -> dict[str, float | None]:
         }
 
 
-def _write_footage(target: Path) -> None:
+def write_footage(target: Path, clips: slice) -> None:
     # Clip by clip: one command over all of them holds gigabytes of frames.
     parts = []
-    for index, clip in enumerate(sorted((DATA / "fights" / "clips").iterdir())[:40]):
+    for index, clip in enumerate(sorted((DATA / "fights" / "clips").iterdir())[clips]):
         scaled = command.read(clip).video.filter("scale", 1280, 720).filter("setsar", 1)
         part = target.with_name(f"{index}.mp4")
         _finish(command.write(part, scaled, r=30, vcodec="libx264", preset="veryfast"))

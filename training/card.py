@@ -1,12 +1,11 @@
 """The model card that goes with a run's weights."""
 
-import html
-import re
 from dataclasses import asdict
 
 import numpy as np
 
 from clipjury.algorithms.scores import confusion, instance_prediction, summarise
+from clipjury.formats.markdown import as_text, table
 from clipjury.formats.run import QUICK_SETTINGS, WEIGHTS, InstancePrediction, RunResult
 from training.weights import Description
 
@@ -35,7 +34,7 @@ def model_card(result: RunResult, description: Description, sample_count: int) -
         "---\npipeline_tag: video-classification\ntags: [clipjury]\n---",
         f"# Video classifier ({config.model})",
         f"It sorts windows of {description.sampling.sample_ms / 1000:g} s into these classes: "
-        f"{', '.join(map(_as_text, result.classes))}. Trained with clipjury on {sample_count} "
+        f"{', '.join(map(as_text, result.classes))}. Trained with clipjury on {sample_count} "
         f"samples from {len(result.trained_on)} videos in {len(groups)} groups.",
         f"```sh\npython -m training classify {WEIGHTS} video.mp4\n"
         f"python -m training onnx {WEIGHTS} model.onnx\n```",
@@ -44,7 +43,7 @@ def model_card(result: RunResult, description: Description, sample_count: int) -
         "## Limits",
         LIMITS,
         "## How it was made",
-        _table(["setting", "value"], [[name, str(value)] for name, value in facts.items()]),
+        table(["setting", "value"], [[name, str(value)] for name, value in facts.items()]),
     ]
     return "\n\n".join(sections) + "\n"
 
@@ -58,10 +57,10 @@ def _scores(result: RunResult) -> str:
     if not rows:
         return "None: every video of the build was on the training side."
     header = ["side", "unit", "count", "accuracy", "balanced", "macro F1", "commonest class"]
-    table = _table(header, rows)
+    text = table(header, rows)
     if result.best_epoch is None:
-        return f"{table}\n\nThese videos chose nothing about the model."
-    return f"{table}\n\nEpoch {result.best_epoch} was chosen on `val`, which flatters that side."
+        return f"{text}\n\nThese videos chose nothing about the model."
+    return f"{text}\n\nEpoch {result.best_epoch} was chosen on `val`, which flatters that side."
 
 
 def _side_rows(
@@ -77,11 +76,3 @@ def _side_rows(
             shares = scores.accuracy, scores.balanced_accuracy, scores.macro_f1, scores.baseline
             rows.append([side, unit, str(len(pairs)), *(f"{share:.1%}" for share in shares)])
     return rows
-
-
-def _table(header: list[str], rows: list[list[str]]) -> str:
-    return "\n".join(f"| {' | '.join(row)} |" for row in [header, ["---"] * len(header), *rows])
-
-
-def _as_text(name: str) -> str:
-    return re.sub(r"[\\`*_\[\]|~]", r"\\\g<0>", html.escape(" ".join(name.split()), quote=False))

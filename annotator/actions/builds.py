@@ -1,16 +1,17 @@
 """Starting, finishing and deleting builds."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import asdict
 from typing import Any
 
 from django.db import transaction
 from django.db.models import Exists, Max, OuterRef
 
-from annotator.actions import jobs
+from annotator.actions import jobs, sightings
 from annotator.actions.revote import lock
 from annotator.errors import Conflict
 from annotator.models import Build, BuildSource, FrameStore, Job, Project, User, Video
+from annotator.queries.build_contents import video_ids
 from annotator.queries.build_plan import Plan
 from annotator.queries.builds import next_settings
 from annotator.queries.records import batches
@@ -41,8 +42,8 @@ def finish_build(build: Build, plan: Plan, store_ids: Mapping[int, int]) -> None
             BuildSource(build=build, name=v.name, video_id=v.id, store_id=store_ids[v.media_id])
             for v in plan.built
         )
-        for side, video_ids in moves.items():
-            for batch in batches(video_ids):
+        for side, moved in moves.items():
+            for batch in batches(moved):
                 Video.objects.filter(pk__in=batch).update(side=side)
         build.save(update_fields=["hash", "manifest_key", "release_key", "summary"])
 
@@ -67,3 +68,10 @@ def delete_build(build: Build) -> None:
         for batch in batches(store_ids):
             unused = FrameStore.objects.filter(pk__in=batch, sources=None)
             unused.exclude(Exists(wanted), recipe=RECIPE_VERSION).delete()
+
+
+def note_sightings(viewer: User | None, project: Project, names: Iterable[str]) -> dict[str, int]:
+    """Record that a build's labels on these videos are shown. Gives the IDs of those still here."""
+    found = video_ids(project, names)
+    sightings.record(viewer, found.values())
+    return found

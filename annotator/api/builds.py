@@ -1,24 +1,17 @@
-"""Builds: preview, start, follow and delete them, and watch their samples."""
+"""Builds: preview, start, follow and delete them."""
 
-from typing import Any
-
-from django.http import HttpResponse
-from django.shortcuts import get_object_or_404
-from django.urls import path
-from drf_spectacular.types import OpenApiTypes
+from django.urls import include, path
 from drf_spectacular.utils import extend_schema, extend_schema_field
 from rest_framework import serializers, status
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from annotator import access, storage
+from annotator import access
 from annotator.actions import builds
-from annotator.api.fields import IdField
 from annotator.api.jobs import JobSerializer
-from annotator.api.view import Download, Endpoint
+from annotator.api.view import Endpoint
 from annotator.models import Build, Project, Role
 from annotator.models.builds import SAMPLING
-from annotator.pipelines.build_sample import sample_key
 from annotator.queries import builds as queries
 from annotator.queries.build_plan import preview
 from clipjury.formats.build_summary import Summary
@@ -65,11 +58,6 @@ class BuildSerializer(serializers.ModelSerializer):
         return build.figures.warnings if build.finished else []
 
 
-class SampleQuerySerializer(serializers.Serializer):
-    video = serializers.CharField(trim_whitespace=False, help_text="Its ID in the manifest.")
-    first_frame = IdField()
-
-
 class Builds(Endpoint):
     serializer_class = BuildSerializer
 
@@ -109,27 +97,9 @@ class OneBuild(Endpoint):
         return Response(status=status.HTTP_204_NO_CONTENT)
 
 
-class Sample(Download):
-    @extend_schema(
-        parameters=[SampleQuerySerializer], responses={(200, "video/mp4"): OpenApiTypes.BINARY}
-    )
-    def get(self, request: Request, build_id: int) -> HttpResponse:
-        """The frames that a model gets for the window that starts at this frame."""
-        build = access.build(self.user, build_id, Role.LEAD)
-        query = _query(request, SampleQuerySerializer)
-        source = get_object_or_404(build.sources.select_related("store"), name=query["video"])
-        return storage.response(sample_key(source, query["first_frame"]), "video/mp4")
-
-
-def _query(request: Request, serializer: type[serializers.Serializer]) -> dict[str, Any]:
-    query = serializer(data=request.query_params)
-    query.is_valid(raise_exception=True)
-    return query.validated_data
-
-
 urlpatterns = [
     path("projects/<int:project_id>/builds/", Builds.as_view(), name="builds"),
     path("projects/<int:project_id>/builds/preview/", Preview.as_view(), name="build-preview"),
     path("builds/<int:build_id>/", OneBuild.as_view(), name="build"),
-    path("builds/<int:build_id>/sample/", Sample.as_view(), name="build-sample"),
+    path("", include("annotator.api.build_contents")),
 ]

@@ -25,11 +25,20 @@ class Line(NamedTuple):
 
 
 def figures(summary: Summary) -> dict[str, Any]:
-    lines = [_line(summary, each) for each in summary.classes]
+    lines, total = [_line(summary, each) for each in summary.classes], _line(summary, None)
     return {
         "summary": summary,
         "sides": [SIDE_NAMES[side] for side in summary.sides],
-        "lines": [*lines, _line(summary, None)],
+        "lines": [*lines, total],
+        "side_totals": [
+            {
+                "cell": cell,
+                "name": SIDE_NAMES[cell.side],
+                "videos": summary.videos[cell.side],
+                "groups": summary.groups[cell.side],
+            }
+            for cell in total.cells
+        ],
         "most_instances": max(each.instances for each in summary.lengths),
     }
 

@@ -1,5 +1,6 @@
 """The list of builds with the form for the next, and one build's page."""
 
+from collections import Counter
 from dataclasses import asdict
 from typing import Any
 
@@ -7,21 +8,27 @@ from django import forms
 from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
-from django.urls import path
+from django.template.defaultfilters import pluralize
+from django.urls import include, path
 from django.views.decorators.http import require_POST, require_safe
 
 from annotator import access
 from annotator.actions import builds as actions
 from annotator.models import Project, Role
 from annotator.models.builds import SAMPLING
+from annotator.pages.build_contents import tiles
 from annotator.pages.build_figures import figures
 from annotator.pages.forms import refusals_on
 from annotator.pages.requests import Request, page_of
+from annotator.pipelines.build_exports import BUILD_FORMATS
+from annotator.queries import build_contents
 from annotator.queries import builds as queries
 from annotator.queries.build_plan import preview
+from clipjury.formats.build_changes import Changes
 from clipjury.formats.build_summary import MAX_SEED
 
 BUILDS_A_PAGE = 20
+SAMPLES_SHOWN = 12
 
 
 class BuildForm(forms.Form):
@@ -43,36 +50,32 @@ class BuildForm(forms.Form):
         return [self[name] for name in SAMPLING]
 
 
-def _previewed(project: Project, form: BuildForm) -> dict[str, Any]:
-    if form.is_valid():
-        with refusals_on(form):
-            return figures(preview(project, **form.cleaned_data))
-    return {}
-
-
 def builds(request: Request, project_id: int) -> HttpResponse:
     starting = request.method == "POST"
     project = access.project(request.user, project_id, Role.ADMIN if starting else Role.LEAD)
     context = {
         "project": project,
         "page": page_of(request, queries.of(project), BUILDS_A_PAGE),
-        "latest": queries.latest(project),
+        "has_sides": project.videos.exclude(side="").exists(),
     }
     if access.role(request.user, project) == Role.ADMIN:
         form = BuildForm(project, request.POST if starting else request.GET)
         if starting and form.is_valid():
             with refusals_on(form):
                 return redirect(actions.start_build(project, request.user, **form.cleaned_data))
-        context |= {"form": form, **_previewed(project, form)}
+        context["form"] = form
     return render(request, "annotator/builds/list.html", context)
 
 
 @require_safe
 def preview_counts(request: Request, project_id: int) -> HttpResponse:
-    """What htmx fetches as the form changes."""
+    """What htmx fetches once the page is up, and as the form changes."""
     project = access.project(request.user, project_id, Role.ADMIN)
     form = BuildForm(project, request.GET)
-    context = {"project": project, "form": form, **_previewed(project, form)}
+    context = {"project": project, "form": form}
+    if form.is_valid():
+        with refusals_on(form):
+            context |= figures(preview(project, **form.cleaned_data))
     return render(request, "annotator/builds/preview.html", context)
 
 
@@ -81,8 +84,22 @@ def build(request: Request, build_id: int) -> HttpResponse:
     build = access.build(request.user, build_id, Role.LEAD)
     context: dict[str, Any] = {"project": build.project, "build": build}
     if build.finished:
-        context |= figures(build.figures)
+        manifest, withheld = build_contents.manifest_for(request.user, build)
+        context |= figures(build.figures) | {
+            "tiles": tiles(request.user, build, build_contents.Samples(manifest)[:SAMPLES_SHOWN]),
+            "withheld": withheld,
+            "outdated": _in_words(build_contents.changes(build)),
+            "previous": queries.finished(build.project).filter(number__lt=build.number).first(),
+            "runs": build.runs.order_by("number"),
+            "exports": BUILD_FORMATS,
+        }
     return render(request, "annotator/builds/show.html", context)
+
+
+def _in_words(changes: Changes) -> str:
+    kinds = Counter(change.kind for change in changes.videos)
+    parts = [f"{count:,} video{pluralize(count)} {kind}" for kind, count in sorted(kinds.items())]
+    return ", ".join(parts + [f"the {each.name} changed" for each in changes.settings])
 
 
 @require_POST
@@ -98,4 +115,5 @@ urlpatterns = [
     path("projects/<int:project_id>/builds/preview/", preview_counts, name="builds-preview"),
     path("builds/<int:build_id>/", build, name="build"),
     path("builds/<int:build_id>/delete/", delete, name="build-delete"),
+    path("", include("annotator.pages.build_contents")),
 ]

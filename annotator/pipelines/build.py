@@ -1,11 +1,17 @@
 """From the table to a build. A sample is a range in a frame store, so only new videos are read."""
 
+from hashlib import sha256
+
+from django.db import transaction
+
 from annotator import storage
 from annotator.actions import builds, jobs
+from annotator.actions.revote import lock
 from annotator.models import Build, FrameStore, Media
 from annotator.pipelines.attempt import Attempt
 from annotator.pipelines.prepare import ensure_store
 from annotator.queries.build_plan import Plan
+from annotator.queries.build_release import Evidence
 from annotator.queries.records import batches
 from clipjury.errors import ClipjuryError
 from clipjury.media.recipe import RECIPE_VERSION
@@ -14,13 +20,17 @@ from clipjury.media.recipe import RECIPE_VERSION
 def make_build(attempt: Attempt) -> None:
     build = Build.objects.select_related("project").get(job=attempt.job)
     attempt.report(0, "Reading the table")
-    plan = Plan(build.project, build.chosen)
+    with transaction.atomic():
+        lock(build.project.videos.all())  # so that all is read as of one moment
+        plan, evidence = Plan(build.project, build.chosen), Evidence(build)
     plan.check()
     store_ids = _stores(attempt, build, plan)
     manifest = plan.manifest()
     build.hash = manifest.content_hash()
     build.summary = plan.summary().model_dump(mode="json")
     build.manifest_key = _publish(manifest.model_dump_json(), f"builds/{build.hash}.json")
+    release = evidence.release(build, plan).model_dump_json()
+    build.release_key = _publish(release, f"builds/{sha256(release.encode()).hexdigest()}.json")
     with jobs.as_attempt(attempt.job, last=True):
         builds.finish_build(build, plan, store_ids)
 

@@ -51,7 +51,7 @@ class Row(NamedTuple):
 class Plan:
     def __init__(self, project: Project, settings: Settings) -> None:
         self.settings, self.sampling = settings, settings.sampling
-        # Read in this order, no instance can name a video or a class that is missing.
+        # A preview holds no lock. Read in this order, no instance names a class that is missing.
         instances = list(
             project.instances.values_list("video", "start_ms", "end_ms", "label_class")
         )
@@ -124,11 +124,19 @@ class Plan:
             )
         for side, doing in (("train", "train"), ("val", "validate")):
             if side not in self.sides.values():
-                way_out = "ask for a fresh split" if self._last_sides else "change the shares"
                 raise ClipjuryError(
                     f"There is nothing to {doing} on: all {len(self._sizes)} groups are on other "
-                    f"sides. Label more videos, or {way_out}."
+                    f"sides. {self._way_to_both_sides()}"
                 )
+
+    def _way_to_both_sides(self) -> str:
+        if max(self._groups_by_class().values()) == 1:
+            return "No class is in two groups: label each class in more videos."
+        other_way = "ask for a fresh split" if self._last_sides else "change the shares"
+        return f"Label more videos, or {other_way}."
+
+    def _groups_by_class(self) -> Counter[int]:
+        return Counter(index for sizes in self._sizes.values() for index in sizes)
 
     def _why_empty(self) -> str:
         lengths = [
@@ -197,7 +205,7 @@ class Plan:
         )
 
     def _classes(self, rows: list[Row]) -> list[ClassSummary]:
-        groups = Counter(index for sizes in self._sizes.values() for index in sizes)
+        groups = self._groups_by_class()
         length_ms: Counter[int] = Counter()
         for start_ms, end_ms, index in rows:
             length_ms[index] += end_ms - start_ms

@@ -7,14 +7,14 @@ from clipjury.media.recipe import RECIPE_VERSION
 from tests.videos import numbered_video
 
 
-def labelled(team, name, *marks, seconds=100, **fields):
-    """A video on which all four agree, with the row of a frame store but no file."""
-    video = team.video(name, seconds, **fields)
+def labelled(team, name, *marks):
+    """A video that one ballot decides, with the row of a frame store but no file."""
+    video = team.video(name, ballots_override=1)
     sampling = team.project.sampling
     FrameStore.objects.get_or_create(
         media=video.media, fps=sampling.fps, size=sampling.size, recipe=RECIPE_VERSION, key="absent"
     )
-    return team.vote(video, *[marks or [(10, 20, "F")]] * 4)
+    return team.vote(video, marks or [(10, 20, "F")])
 
 
 def filmed(team, path, name, *marks, seconds=8, first_number=0):
