@@ -13,6 +13,7 @@ from annotator.models import (
     Example,
     Job,
     LabelClass,
+    Match,
     Membership,
     Note,
     Project,
@@ -97,6 +98,11 @@ def label_class(user: User, class_id: int) -> LabelClass:
 def example(user: User, example_id: int) -> Example:
     examples = Example.objects.filter(_has_role(user, Role.LEAD, "video__project"))
     return get_object_or_404(examples, pk=example_id)
+
+
+def match(user: User, match_id: int) -> Match:
+    matches = Match.objects.filter(_has_role(user, Role.LEAD))
+    return get_object_or_404(matches.select_related("project", "first", "second"), pk=match_id)
 
 
 def ruling(user: User, ruling_id: int) -> Ruling:

@@ -11,6 +11,7 @@ urlpatterns = [
     path("", include("annotator.pages.videos")),
     path("", include("annotator.pages.youtube")),
     path("", include("annotator.pages.screening")),
+    path("", include("annotator.pages.duplicates")),
     path("", include("annotator.pages.review")),
     path("", include("annotator.pages.table")),
     path("", include("annotator.pages.transfer")),

@@ -1,12 +1,12 @@
-"""A video's `group` follows from its given group, and from the events that tie such groups."""
+"""A video's `group` follows from its given group, and from the events and copies that tie those."""
 
 from collections import defaultdict
 
 from django.db import transaction
-from django.db.models import Case, F, QuerySet, When
+from django.db.models import Case, F, Q, QuerySet, When
 
 from annotator.actions.revote import lock
-from annotator.models import Project, Video
+from annotator.models import Match, Project, Video
 from annotator.names import checked_name
 from annotator.queries.records import batches
 from clipjury.algorithms.groups import join_copies
@@ -31,11 +31,13 @@ def set_ties(project: Project, videos: QuerySet[Video], **ties: str) -> int:
 
 def regroup(project: Project, videos: QuerySet[Video] | None = None) -> None:
     """Bring `group` up to date: for all videos, or after these alone were given a group."""
-    if videos is None or videos.exclude(event="").exists():
+    copies = project.matches.filter(state=Match.State.JOINED)
+    matched = Q(pk__in=copies.values("first")) | Q(pk__in=copies.values("second"))
+    if videos is None or videos.filter(matched | ~Q(event="")).exists():
         videos = project.videos.all()
     owned = videos.annotate(own=OWN_GROUP)
-    joined = _joined(project)
-    wrong = defaultdict(list)
+    joined = _joined(project, copies)
+    wrong: defaultdict[str, list[int]] = defaultdict(list)
     for video_id, own, group in owned.values_list("pk", "own", "group"):
         if (right := joined.get(own, own)) != group:
             wrong[right].append(video_id)
@@ -44,11 +46,19 @@ def regroup(project: Project, videos: QuerySet[Video] | None = None) -> None:
             Video.objects.filter(pk__in=batch).update(group=group)
 
 
-def _joined(project: Project) -> dict[str, str]:
-    """For each group that is tied to others, the name of them all: that of their first event."""
+def _joined(project: Project, copies: QuerySet[Match]) -> dict[str, str]:
+    """For each group that is tied to others, the name of them all: that of their first event, else
+    a group that was given, else the ID of the video that was added first."""
     tagged = project.videos.exclude(event="").annotate(own=OWN_GROUP)
     ties = list(tagged.values_list("own", "event").distinct())
-    events = sorted({event for _, event in ties}, reverse=True)
+    events = sorted({event for _, event in ties})
+    copied = []
+    for side in ("first", "second"):
+        rows = copies.values_list("pk", side, f"{side}__given_group", f"{side}__name")
+        for match_id, video_id, given, name in rows:
+            ties.append((given or name, f"\n{match_id}"))  # no event's name has a line break
+            copied.append((not given, video_id, given or name))
     roots = join_copies([*ties, *((event, event) for event in events)])
-    names = {roots[event]: event for event in events}
+    wanted = [*events, *(name for *_, name in sorted(copied))]
+    names = {roots[name]: name for name in reversed(wanted)}
     return {group: names[root] for group, root in roots.items()}

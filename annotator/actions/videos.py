@@ -120,6 +120,10 @@ def record_filmstrip(
     _record(media, size_bytes, filmstrip_key=key, thumbnail_key=thumbnail_key, filmstrip=layout)
 
 
+def record_miniature(media: Media, key: str, size_bytes: int) -> None:
+    _record(media, size_bytes, miniature_key=key)
+
+
 def _record(media: Media, size_bytes: int, **fields: Any) -> None:
     """Two videos with the same bytes may be prepared at once; the files count once."""
     unrecorded = Media.objects.filter(pk=media.pk, **{next(iter(fields)): ""})

@@ -14,6 +14,7 @@ urlpatterns = [
     path("", include("annotator.api.videos")),
     path("", include("annotator.api.uploads")),
     path("", include("annotator.api.youtube")),
+    path("", include("annotator.api.duplicates")),
     path("", include("annotator.api.review")),
     path("", include("annotator.api.oversight")),
     path("", include("annotator.api.table")),

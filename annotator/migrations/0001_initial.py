@@ -19,6 +19,116 @@ class Migration(migrations.Migration):
 
     operations = [
         migrations.CreateModel(
+            name="Video",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("name", models.CharField(max_length=200)),
+                (
+                    "group",
+                    models.CharField(help_text="The same for all that are tied.", max_length=200),
+                ),
+                (
+                    "given_group",
+                    models.CharField(blank=True, help_text="Else its ID.", max_length=200),
+                ),
+                (
+                    "event",
+                    models.CharField(blank=True, help_text="Ties whole groups.", max_length=200),
+                ),
+                ("playable", models.BooleanField(default=False)),
+                ("duration_ms", models.PositiveIntegerField(null=True)),
+                ("created_at", models.DateTimeField(auto_now_add=True)),
+                (
+                    "source",
+                    models.CharField(
+                        choices=[
+                            ("labels", "Imported labels alone"),
+                            ("file", "A file"),
+                            ("youtube", "YouTube"),
+                        ],
+                        default="labels",
+                        max_length=16,
+                    ),
+                ),
+                (
+                    "title",
+                    models.TextField(blank=True, help_text="On YouTube, or the file's name."),
+                ),
+                ("channel", models.TextField(blank=True)),
+                ("date", models.DateField(help_text="When it was published.", null=True)),
+                ("licence", models.TextField(blank=True)),
+                ("link", models.URLField(blank=True)),
+                (
+                    "query",
+                    models.TextField(blank=True, help_text="The search or the list that found it."),
+                ),
+                ("unscreened", models.BooleanField(default=False)),
+                (
+                    "offset_ms",
+                    models.PositiveIntegerField(default=0, help_text="Where that part starts."),
+                ),
+                ("priority", models.SmallIntegerField(default=0)),
+                ("practice", models.BooleanField(default=False)),
+                ("excluded", models.BooleanField(default=False)),
+                (
+                    "ballots_override",
+                    models.PositiveSmallIntegerField(
+                        help_text="Set when a lead closes the video or asks for one more ballot.",
+                        null=True,
+                    ),
+                ),
+                (
+                    "side",
+                    models.CharField(
+                        blank=True, help_text="Its side when last built.", max_length=8
+                    ),
+                ),
+                (
+                    "stage",
+                    models.CharField(
+                        choices=[
+                            ("waiting", "No footage yet"),
+                            ("screening", "To be screened"),
+                            ("open", "Being labelled"),
+                            ("voted", "Voted"),
+                            ("excluded", "Excluded"),
+                        ],
+                        default="waiting",
+                        max_length=16,
+                    ),
+                ),
+                ("ballots_wanted", models.PositiveSmallIntegerField(default=0)),
+                ("ballots_counted", models.PositiveSmallIntegerField(default=0)),
+                ("places_taken", models.PositiveSmallIntegerField(default=0)),
+                ("on_offer", models.BooleanField(default=False, help_text="Has a free place.")),
+                (
+                    "stuck",
+                    models.BooleanField(default=False, help_text="Nobody is left to give it to."),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="FrameStore",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("fps", models.PositiveSmallIntegerField()),
+                ("size", models.PositiveSmallIntegerField()),
+                ("recipe", models.PositiveSmallIntegerField()),
+                ("key", models.CharField(max_length=200)),
+                ("size_bytes", models.PositiveBigIntegerField(default=0)),
+            ],
+        ),
+        migrations.CreateModel(
             name="Job",
             fields=[
                 (
@@ -118,6 +228,7 @@ class Migration(migrations.Migration):
                 ("filmstrip_key", models.CharField(blank=True, max_length=200)),
                 ("filmstrip", models.JSONField(help_text="The layout of the tiles.", null=True)),
                 ("thumbnail_key", models.CharField(blank=True, max_length=200)),
+                ("miniature_key", models.CharField(blank=True, max_length=200)),
                 (
                     "derived_bytes",
                     models.PositiveBigIntegerField(default=0, help_text="Frame stores aside."),
@@ -242,100 +353,6 @@ class Migration(migrations.Migration):
             options={
                 "ordering": ["name"],
             },
-        ),
-        migrations.CreateModel(
-            name="Video",
-            fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                ("name", models.CharField(max_length=200)),
-                (
-                    "group",
-                    models.CharField(help_text="The same for all that are tied.", max_length=200),
-                ),
-                (
-                    "given_group",
-                    models.CharField(blank=True, help_text="Else its ID.", max_length=200),
-                ),
-                (
-                    "event",
-                    models.CharField(blank=True, help_text="Ties whole groups.", max_length=200),
-                ),
-                ("playable", models.BooleanField(default=False)),
-                ("duration_ms", models.PositiveIntegerField(null=True)),
-                ("created_at", models.DateTimeField(auto_now_add=True)),
-                (
-                    "source",
-                    models.CharField(
-                        choices=[
-                            ("labels", "Imported labels alone"),
-                            ("file", "A file"),
-                            ("youtube", "YouTube"),
-                        ],
-                        default="labels",
-                        max_length=16,
-                    ),
-                ),
-                (
-                    "title",
-                    models.TextField(blank=True, help_text="On YouTube, or the file's name."),
-                ),
-                ("channel", models.TextField(blank=True)),
-                ("date", models.DateField(help_text="When it was published.", null=True)),
-                ("licence", models.TextField(blank=True)),
-                ("link", models.URLField(blank=True)),
-                (
-                    "query",
-                    models.TextField(blank=True, help_text="The search or the list that found it."),
-                ),
-                ("unscreened", models.BooleanField(default=False)),
-                (
-                    "offset_ms",
-                    models.PositiveIntegerField(default=0, help_text="Where that part starts."),
-                ),
-                ("priority", models.SmallIntegerField(default=0)),
-                ("practice", models.BooleanField(default=False)),
-                ("excluded", models.BooleanField(default=False)),
-                (
-                    "ballots_override",
-                    models.PositiveSmallIntegerField(
-                        help_text="Set when a lead closes the video or asks for one more ballot.",
-                        null=True,
-                    ),
-                ),
-                (
-                    "side",
-                    models.CharField(
-                        blank=True, help_text="Its side when last built.", max_length=8
-                    ),
-                ),
-                (
-                    "stage",
-                    models.CharField(
-                        choices=[
-                            ("waiting", "No footage yet"),
-                            ("screening", "To be screened"),
-                            ("open", "Being labelled"),
-                            ("voted", "Voted"),
-                            ("excluded", "Excluded"),
-                        ],
-                        default="waiting",
-                        max_length=16,
-                    ),
-                ),
-                ("ballots_wanted", models.PositiveSmallIntegerField(default=0)),
-                ("ballots_counted", models.PositiveSmallIntegerField(default=0)),
-                ("places_taken", models.PositiveSmallIntegerField(default=0)),
-                ("on_offer", models.BooleanField(default=False, help_text="Has a free place.")),
-                (
-                    "stuck",
-                    models.BooleanField(default=False, help_text="Nobody is left to give it to."),
-                ),
-            ],
         ),
         migrations.CreateModel(
             name="Worker",
@@ -576,6 +593,159 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name="CopySearch",
+            fields=[
+                (
+                    "video",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        primary_key=True,
+                        related_name="searched",
+                        serialize=False,
+                        to="annotator.video",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Reference",
+            fields=[
+                (
+                    "video",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        primary_key=True,
+                        related_name="reference",
+                        serialize=False,
+                        to="annotator.video",
+                    ),
+                ),
+                ("marks", annotator.models.fields.MarksField()),
+            ],
+        ),
+        migrations.CreateModel(
+            name="VideoTally",
+            fields=[
+                (
+                    "video",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        primary_key=True,
+                        related_name="tally",
+                        serialize=False,
+                        to="annotator.video",
+                    ),
+                ),
+                ("counts", models.JSONField()),
+            ],
+        ),
+        migrations.AddField(
+            model_name="video",
+            name="proposed_by",
+            field=models.ForeignKey(
+                null=True,
+                on_delete=django.db.models.deletion.SET_NULL,
+                related_name="+",
+                to=settings.AUTH_USER_MODEL,
+            ),
+        ),
+        migrations.AddField(
+            model_name="ballot",
+            name="video",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.CASCADE,
+                related_name="ballots",
+                to="annotator.video",
+            ),
+        ),
+        migrations.CreateModel(
+            name="Assignment",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "state",
+                    models.CharField(
+                        choices=[
+                            ("held", "Held"),
+                            ("lapsed", "Lapsed"),
+                            ("submitted", "Submitted"),
+                            ("skipped", "Skipped"),
+                        ],
+                        max_length=16,
+                    ),
+                ),
+                ("held_until", models.DateTimeField(null=True)),
+                ("sent_back", models.BooleanField(default=False)),
+                ("message", models.TextField(blank=True, help_text="Why a lead sent it back.")),
+                ("draft", annotator.models.fields.MarksField(default=list)),
+                ("watched", models.JSONField(default=list)),
+                ("version", models.PositiveIntegerField(default=0)),
+                ("worked_ms", models.PositiveBigIntegerField(default=0)),
+                (
+                    "labeller",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="assignments",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "video",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="assignments",
+                        to="annotator.video",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="BuildSource",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "name",
+                    models.CharField(help_text="The video's ID in the manifest.", max_length=200),
+                ),
+                (
+                    "build",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="sources",
+                        to="annotator.build",
+                    ),
+                ),
+                (
+                    "video",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="build_sources",
+                        to="annotator.video",
+                    ),
+                ),
+                (
+                    "store",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="sources",
+                        to="annotator.framestore",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
             name="Invitation",
             fields=[
                 (
@@ -608,6 +778,16 @@ class Migration(migrations.Migration):
                     ),
                 ),
             ],
+        ),
+        migrations.AddField(
+            model_name="video",
+            name="job",
+            field=models.ForeignKey(
+                null=True,
+                on_delete=django.db.models.deletion.SET_NULL,
+                related_name="videos",
+                to="annotator.job",
+            ),
         ),
         migrations.CreateModel(
             name="LabelClass",
@@ -645,7 +825,7 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
-            name="FrameStore",
+            name="Example",
             fields=[
                 (
                     "id",
@@ -653,197 +833,28 @@ class Migration(migrations.Migration):
                         auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
                     ),
                 ),
-                ("fps", models.PositiveSmallIntegerField()),
-                ("size", models.PositiveSmallIntegerField()),
-                ("recipe", models.PositiveSmallIntegerField()),
-                ("key", models.CharField(max_length=200)),
-                ("size_bytes", models.PositiveBigIntegerField(default=0)),
+                ("start_ms", models.PositiveIntegerField()),
+                ("end_ms", models.PositiveIntegerField()),
                 (
-                    "media",
+                    "video",
                     models.ForeignKey(
                         on_delete=django.db.models.deletion.CASCADE,
-                        related_name="stores",
-                        to="annotator.media",
-                    ),
-                ),
-            ],
-        ),
-        migrations.CreateModel(
-            name="YouTubeCookies",
-            fields=[
-                (
-                    "project",
-                    models.OneToOneField(
-                        on_delete=django.db.models.deletion.CASCADE,
-                        primary_key=True,
-                        related_name="+",
-                        serialize=False,
-                        to="annotator.project",
-                    ),
-                ),
-                ("text", models.TextField()),
-                ("saved_at", models.DateTimeField(auto_now=True)),
-            ],
-        ),
-        migrations.CreateModel(
-            name="Membership",
-            fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                        related_name="examples",
+                        to="annotator.video",
                     ),
                 ),
                 (
-                    "role",
-                    models.CharField(
-                        choices=[("labeller", "Labeller"), ("lead", "Lead"), ("admin", "Admin")],
-                        max_length=16,
-                    ),
-                ),
-                (
-                    "labels",
-                    models.BooleanField(
-                        help_text="Is given videos to label. Leads and admins opt in."
-                    ),
-                ),
-                (
-                    "guideline_read",
-                    models.PositiveIntegerField(help_text="The last version that was shown."),
-                ),
-                (
-                    "user",
+                    "label_class",
                     models.ForeignKey(
                         on_delete=django.db.models.deletion.CASCADE,
-                        related_name="memberships",
-                        to=settings.AUTH_USER_MODEL,
-                    ),
-                ),
-                (
-                    "project",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="memberships",
-                        to="annotator.project",
-                    ),
-                ),
-            ],
-        ),
-        migrations.AddField(
-            model_name="job",
-            name="project",
-            field=models.ForeignKey(
-                on_delete=django.db.models.deletion.CASCADE,
-                related_name="jobs",
-                to="annotator.project",
-            ),
-        ),
-        migrations.CreateModel(
-            name="Guideline",
-            fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                ("version", models.PositiveIntegerField()),
-                ("text", models.TextField(blank=True)),
-                (
-                    "classes",
-                    models.JSONField(default=dict, help_text="Each class's text, by its ID."),
-                ),
-                ("created_at", models.DateTimeField(auto_now_add=True)),
-                (
-                    "author",
-                    models.ForeignKey(
-                        null=True,
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="+",
-                        to=settings.AUTH_USER_MODEL,
-                    ),
-                ),
-                (
-                    "project",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="guidelines",
-                        to="annotator.project",
-                    ),
-                ),
-            ],
-        ),
-        migrations.CreateModel(
-            name="AuditEntry",
-            fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                ("created_at", models.DateTimeField(auto_now_add=True)),
-                (
-                    "actor",
-                    models.CharField(blank=True, help_text="Empty for a command.", max_length=150),
-                ),
-                ("address", models.CharField(blank=True, max_length=64)),
-                ("text", models.TextField()),
-                (
-                    "project",
-                    models.ForeignKey(
-                        null=True,
-                        on_delete=django.db.models.deletion.SET_NULL,
-                        related_name="audit",
-                        to="annotator.project",
+                        related_name="examples",
+                        to="annotator.labelclass",
                     ),
                 ),
             ],
             options={
-                "ordering": ["-id"],
+                "ordering": ["id"],
             },
-        ),
-        migrations.CreateModel(
-            name="Reference",
-            fields=[
-                (
-                    "video",
-                    models.OneToOneField(
-                        on_delete=django.db.models.deletion.CASCADE,
-                        primary_key=True,
-                        related_name="reference",
-                        serialize=False,
-                        to="annotator.video",
-                    ),
-                ),
-                ("marks", annotator.models.fields.MarksField()),
-            ],
-        ),
-        migrations.CreateModel(
-            name="VideoTally",
-            fields=[
-                (
-                    "video",
-                    models.OneToOneField(
-                        on_delete=django.db.models.deletion.CASCADE,
-                        primary_key=True,
-                        related_name="tally",
-                        serialize=False,
-                        to="annotator.video",
-                    ),
-                ),
-                ("counts", models.JSONField()),
-            ],
-        ),
-        migrations.AddField(
-            model_name="video",
-            name="job",
-            field=models.ForeignKey(
-                null=True,
-                on_delete=django.db.models.deletion.SET_NULL,
-                related_name="videos",
-                to="annotator.job",
-            ),
         ),
         migrations.AddField(
             model_name="video",
@@ -857,32 +868,21 @@ class Migration(migrations.Migration):
         ),
         migrations.AddField(
             model_name="video",
-            name="project",
-            field=models.ForeignKey(
-                db_index=False,
-                on_delete=django.db.models.deletion.CASCADE,
-                related_name="videos",
-                to="annotator.project",
-            ),
-        ),
-        migrations.AddField(
-            model_name="video",
-            name="proposed_by",
-            field=models.ForeignKey(
-                null=True,
-                on_delete=django.db.models.deletion.SET_NULL,
-                related_name="+",
-                to=settings.AUTH_USER_MODEL,
-            ),
-        ),
-        migrations.AddField(
-            model_name="video",
             name="uncut",
             field=models.ForeignKey(
                 help_text="The whole recording, if screening limited the video to a part of it.",
                 null=True,
                 on_delete=django.db.models.deletion.PROTECT,
                 related_name="cut_videos",
+                to="annotator.media",
+            ),
+        ),
+        migrations.AddField(
+            model_name="framestore",
+            name="media",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.CASCADE,
+                related_name="stores",
                 to="annotator.media",
             ),
         ),
@@ -939,6 +939,147 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name="YouTubeCookies",
+            fields=[
+                (
+                    "project",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        primary_key=True,
+                        related_name="+",
+                        serialize=False,
+                        to="annotator.project",
+                    ),
+                ),
+                ("text", models.TextField()),
+                ("saved_at", models.DateTimeField(auto_now=True)),
+            ],
+        ),
+        migrations.AddField(
+            model_name="video",
+            name="project",
+            field=models.ForeignKey(
+                db_index=False,
+                on_delete=django.db.models.deletion.CASCADE,
+                related_name="videos",
+                to="annotator.project",
+            ),
+        ),
+        migrations.CreateModel(
+            name="Membership",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "role",
+                    models.CharField(
+                        choices=[("labeller", "Labeller"), ("lead", "Lead"), ("admin", "Admin")],
+                        max_length=16,
+                    ),
+                ),
+                (
+                    "labels",
+                    models.BooleanField(
+                        help_text="Is given videos to label. Leads and admins opt in."
+                    ),
+                ),
+                (
+                    "guideline_read",
+                    models.PositiveIntegerField(help_text="The last version that was shown."),
+                ),
+                (
+                    "user",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="memberships",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "project",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="memberships",
+                        to="annotator.project",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Match",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "first_ms",
+                    models.PositiveIntegerField(help_text="Where the stretch starts in the first."),
+                ),
+                ("second_ms", models.PositiveIntegerField()),
+                ("length_ms", models.PositiveIntegerField()),
+                ("mirrored", models.BooleanField()),
+                (
+                    "state",
+                    models.CharField(
+                        choices=[
+                            ("joined", "Joined"),
+                            ("intro", "Taken for an intro"),
+                            ("undone", "Kept apart"),
+                        ],
+                        max_length=8,
+                    ),
+                ),
+                (
+                    "insert",
+                    models.BooleanField(
+                        help_text="Joined only until a third video has the same shot."
+                    ),
+                ),
+                (
+                    "first",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="annotator.video",
+                    ),
+                ),
+                (
+                    "second",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="annotator.video",
+                    ),
+                ),
+                (
+                    "project",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="matches",
+                        to="annotator.project",
+                    ),
+                ),
+            ],
+        ),
+        migrations.AddField(
+            model_name="job",
+            name="project",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.CASCADE,
+                related_name="jobs",
+                to="annotator.project",
+            ),
+        ),
+        migrations.CreateModel(
             name="Instance",
             fields=[
                 (
@@ -960,6 +1101,14 @@ class Migration(migrations.Migration):
                 ("ruled", models.BooleanField()),
                 ("from_sliver", models.BooleanField()),
                 (
+                    "video",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="instances",
+                        to="annotator.video",
+                    ),
+                ),
+                (
                     "label_class",
                     models.ForeignKey(
                         db_index=False,
@@ -977,18 +1126,10 @@ class Migration(migrations.Migration):
                         to="annotator.project",
                     ),
                 ),
-                (
-                    "video",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="instances",
-                        to="annotator.video",
-                    ),
-                ),
             ],
         ),
         migrations.CreateModel(
-            name="Example",
+            name="Guideline",
             fields=[
                 (
                     "id",
@@ -996,28 +1137,66 @@ class Migration(migrations.Migration):
                         auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
                     ),
                 ),
-                ("start_ms", models.PositiveIntegerField()),
-                ("end_ms", models.PositiveIntegerField()),
+                ("version", models.PositiveIntegerField()),
+                ("text", models.TextField(blank=True)),
                 (
-                    "label_class",
+                    "classes",
+                    models.JSONField(default=dict, help_text="Each class's text, by its ID."),
+                ),
+                ("created_at", models.DateTimeField(auto_now_add=True)),
+                (
+                    "author",
                     models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="examples",
-                        to="annotator.labelclass",
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
                     ),
                 ),
+                (
+                    "project",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="guidelines",
+                        to="annotator.project",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="FootageKey",
+            fields=[
+                (
+                    "pk",
+                    models.CompositePrimaryKey(
+                        "project",
+                        "key",
+                        "video",
+                        blank=True,
+                        editable=False,
+                        primary_key=True,
+                        serialize=False,
+                    ),
+                ),
+                ("key", models.BigIntegerField()),
                 (
                     "video",
                     models.ForeignKey(
                         on_delete=django.db.models.deletion.CASCADE,
-                        related_name="examples",
+                        related_name="+",
                         to="annotator.video",
                     ),
                 ),
+                (
+                    "project",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="annotator.project",
+                    ),
+                ),
             ],
-            options={
-                "ordering": ["id"],
-            },
         ),
         migrations.CreateModel(
             name="Dispute",
@@ -1050,6 +1229,14 @@ class Migration(migrations.Migration):
                 ),
                 ("stale_ruling", models.BooleanField()),
                 (
+                    "video",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="disputes",
+                        to="annotator.video",
+                    ),
+                ),
+                (
                     "project",
                     models.ForeignKey(
                         db_index=False,
@@ -1058,18 +1245,10 @@ class Migration(migrations.Migration):
                         to="annotator.project",
                     ),
                 ),
-                (
-                    "video",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="disputes",
-                        to="annotator.video",
-                    ),
-                ),
             ],
         ),
         migrations.CreateModel(
-            name="BuildSource",
+            name="AuditEntry",
             fields=[
                 (
                     "id",
@@ -1077,92 +1256,26 @@ class Migration(migrations.Migration):
                         auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
                     ),
                 ),
+                ("created_at", models.DateTimeField(auto_now_add=True)),
                 (
-                    "name",
-                    models.CharField(help_text="The video's ID in the manifest.", max_length=200),
+                    "actor",
+                    models.CharField(blank=True, help_text="Empty for a command.", max_length=150),
                 ),
+                ("address", models.CharField(blank=True, max_length=64)),
+                ("text", models.TextField()),
                 (
-                    "build",
-                    models.ForeignKey(
-                        db_index=False,
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="sources",
-                        to="annotator.build",
-                    ),
-                ),
-                (
-                    "store",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="sources",
-                        to="annotator.framestore",
-                    ),
-                ),
-                (
-                    "video",
+                    "project",
                     models.ForeignKey(
                         null=True,
                         on_delete=django.db.models.deletion.SET_NULL,
-                        related_name="build_sources",
-                        to="annotator.video",
+                        related_name="audit",
+                        to="annotator.project",
                     ),
                 ),
             ],
-        ),
-        migrations.AddField(
-            model_name="ballot",
-            name="video",
-            field=models.ForeignKey(
-                on_delete=django.db.models.deletion.CASCADE,
-                related_name="ballots",
-                to="annotator.video",
-            ),
-        ),
-        migrations.CreateModel(
-            name="Assignment",
-            fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                (
-                    "state",
-                    models.CharField(
-                        choices=[
-                            ("held", "Held"),
-                            ("lapsed", "Lapsed"),
-                            ("submitted", "Submitted"),
-                            ("skipped", "Skipped"),
-                        ],
-                        max_length=16,
-                    ),
-                ),
-                ("held_until", models.DateTimeField(null=True)),
-                ("sent_back", models.BooleanField(default=False)),
-                ("message", models.TextField(blank=True, help_text="Why a lead sent it back.")),
-                ("draft", annotator.models.fields.MarksField(default=list)),
-                ("watched", models.JSONField(default=list)),
-                ("version", models.PositiveIntegerField(default=0)),
-                ("worked_ms", models.PositiveBigIntegerField(default=0)),
-                (
-                    "labeller",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="assignments",
-                        to=settings.AUTH_USER_MODEL,
-                    ),
-                ),
-                (
-                    "video",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="assignments",
-                        to="annotator.video",
-                    ),
-                ),
-            ],
+            options={
+                "ordering": ["-id"],
+            },
         ),
         migrations.CreateModel(
             name="Ruling",
@@ -1598,37 +1711,50 @@ class Migration(migrations.Migration):
             model_name="ballotrevision",
             constraint=models.UniqueConstraint(fields=("ballot", "number"), name="one_revision"),
         ),
+        migrations.AddField(
+            model_name="copysearch",
+            name="media",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.CASCADE, related_name="+", to="annotator.media"
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="ballot",
+            index=models.Index(
+                fields=["labeller", "-submitted_at"], name="annotator_b_labelle_087015_idx"
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="ballot",
+            index=models.Index(
+                condition=models.Q(("set_aside", True)), fields=["labeller"], name="aside"
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="ballot",
+            constraint=models.UniqueConstraint(fields=("video", "labeller"), name="one_ballot"),
+        ),
+        migrations.AddIndex(
+            model_name="assignment",
+            index=models.Index(fields=["state", "held_until"], name="annotator_a_state_7b906b_idx"),
+        ),
+        migrations.AddIndex(
+            model_name="assignment",
+            index=models.Index(fields=["labeller", "state"], name="annotator_a_labelle_f28f83_idx"),
+        ),
+        migrations.AddConstraint(
+            model_name="assignment",
+            constraint=models.UniqueConstraint(fields=("video", "labeller"), name="one_assignment"),
+        ),
+        migrations.AddConstraint(
+            model_name="buildsource",
+            constraint=models.UniqueConstraint(fields=("build", "name"), name="one_build_source"),
+        ),
         migrations.AddConstraint(
             model_name="framestore",
             constraint=models.UniqueConstraint(
                 fields=("media", "fps", "size", "recipe"), name="one_store"
             ),
-        ),
-        migrations.AddConstraint(
-            model_name="membership",
-            constraint=models.UniqueConstraint(fields=("project", "user"), name="one_membership"),
-        ),
-        migrations.AddConstraint(
-            model_name="labelclass",
-            constraint=models.UniqueConstraint(
-                condition=models.Q(("merged_into", None)),
-                fields=("project", "name"),
-                name="one_class_a_name",
-            ),
-        ),
-        migrations.AddIndex(
-            model_name="job",
-            index=models.Index(
-                fields=["state", "queue", "id"], name="annotator_j_state_d969b1_idx"
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="guideline",
-            constraint=models.UniqueConstraint(fields=("project", "version"), name="one_guideline"),
-        ),
-        migrations.AddConstraint(
-            model_name="build",
-            constraint=models.UniqueConstraint(fields=("project", "number"), name="one_build"),
         ),
         migrations.AddIndex(
             model_name="video",
@@ -1660,6 +1786,34 @@ class Migration(migrations.Migration):
             model_name="video",
             constraint=models.UniqueConstraint(fields=("project", "name"), name="one_video_a_name"),
         ),
+        migrations.AddConstraint(
+            model_name="membership",
+            constraint=models.UniqueConstraint(fields=("project", "user"), name="one_membership"),
+        ),
+        migrations.AddIndex(
+            model_name="match",
+            index=models.Index(
+                fields=["project", "state", "id"], name="annotator_m_project_5bccbd_idx"
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="match",
+            constraint=models.UniqueConstraint(fields=("first", "second"), name="one_match_a_pair"),
+        ),
+        migrations.AddConstraint(
+            model_name="labelclass",
+            constraint=models.UniqueConstraint(
+                condition=models.Q(("merged_into", None)),
+                fields=("project", "name"),
+                name="one_class_a_name",
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="job",
+            index=models.Index(
+                fields=["state", "queue", "id"], name="annotator_j_state_d969b1_idx"
+            ),
+        ),
         migrations.AddIndex(
             model_name="instance",
             index=models.Index(
@@ -1687,6 +1841,10 @@ class Migration(migrations.Migration):
                 name="annotator_i_project_71cc64_idx",
             ),
         ),
+        migrations.AddConstraint(
+            model_name="guideline",
+            constraint=models.UniqueConstraint(fields=("project", "version"), name="one_guideline"),
+        ),
         migrations.AddIndex(
             model_name="dispute",
             index=models.Index(
@@ -1695,36 +1853,8 @@ class Migration(migrations.Migration):
             ),
         ),
         migrations.AddConstraint(
-            model_name="buildsource",
-            constraint=models.UniqueConstraint(fields=("build", "name"), name="one_build_source"),
-        ),
-        migrations.AddIndex(
-            model_name="ballot",
-            index=models.Index(
-                fields=["labeller", "-submitted_at"], name="annotator_b_labelle_087015_idx"
-            ),
-        ),
-        migrations.AddIndex(
-            model_name="ballot",
-            index=models.Index(
-                condition=models.Q(("set_aside", True)), fields=["labeller"], name="aside"
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="ballot",
-            constraint=models.UniqueConstraint(fields=("video", "labeller"), name="one_ballot"),
-        ),
-        migrations.AddIndex(
-            model_name="assignment",
-            index=models.Index(fields=["state", "held_until"], name="annotator_a_state_7b906b_idx"),
-        ),
-        migrations.AddIndex(
-            model_name="assignment",
-            index=models.Index(fields=["labeller", "state"], name="annotator_a_labelle_f28f83_idx"),
-        ),
-        migrations.AddConstraint(
-            model_name="assignment",
-            constraint=models.UniqueConstraint(fields=("video", "labeller"), name="one_assignment"),
+            model_name="build",
+            constraint=models.UniqueConstraint(fields=("project", "number"), name="one_build"),
         ),
         migrations.AddConstraint(
             model_name="run",

@@ -2,6 +2,7 @@ from annotator.models.accounts import Invitation, User
 from annotator.models.audit import AuditEntry
 from annotator.models.ballots import Assignment, Ballot, BallotRevision, Note, Reference, Sighting
 from annotator.models.builds import Build, BuildSource
+from annotator.models.duplicates import CopySearch, FootageKey, Match
 from annotator.models.guidelines import Example, Guideline
 from annotator.models.jobs import Job, Worker
 from annotator.models.projects import LabelClass, Membership, Project, Role
@@ -18,14 +19,17 @@ __all__ = [
     "Build",
     "BuildSource",
     "Classification",
+    "CopySearch",
     "Dispute",
     "Example",
+    "FootageKey",
     "FrameStore",
     "Guideline",
     "Instance",
     "Invitation",
     "Job",
     "LabelClass",
+    "Match",
     "Media",
     "Membership",
     "Note",

@@ -26,6 +26,7 @@ class Media(models.Model):
     filmstrip_key = models.CharField(max_length=200, blank=True)
     filmstrip = models.JSONField(null=True, help_text="The layout of the tiles.")
     thumbnail_key = models.CharField(max_length=200, blank=True)
+    miniature_key = models.CharField(max_length=200, blank=True)
     derived_bytes = models.PositiveBigIntegerField(default=0, help_text="Frame stores aside.")
 
     def __str__(self) -> str:

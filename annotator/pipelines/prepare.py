@@ -10,6 +10,7 @@ from annotator import storage
 from annotator.actions import folder_labels, jobs, screening, videos
 from annotator.models import FrameStore, Media, Video
 from annotator.pipelines.attempt import Attempt
+from annotator.pipelines.duplicates import find_copies
 from annotator.pipelines.ingest import stored
 from clipjury.algorithms.windows import Sampling
 from clipjury.errors import ClipjuryError
@@ -48,7 +49,7 @@ def prepare_video(
         if label:
             folder_labels.apply(video, **label)
     try:
-        ensure_store(
+        store = ensure_store(
             attempt,
             media,
             video.project.sampling,
@@ -59,6 +60,7 @@ def prepare_video(
             with jobs.as_attempt(attempt.job):
                 videos.withdraw(attempt.job, video)
         raise
+    find_copies(attempt, video, store)
 
 
 def _cut(attempt: Attempt, video: Video, start_ms: int, end_ms: int) -> None:

@@ -64,6 +64,10 @@ class FrameStore:
     def frames(self) -> Iterator[np.ndarray]:
         return _rgb(self._from(0))
 
+    def lumas(self) -> Iterator[np.ndarray]:
+        """Each frame's brightness as it is stored, from 16 to 235: uint8, (height, width)."""
+        return (frame.to_ndarray()[: frame.height] for frame in self._from(0))
+
     def _from(self, first_frame: int) -> Iterator[av.VideoFrame]:
         first_tick = first_frame * self._frame_ticks
         self._container.seek(first_tick, stream=self._stream)

@@ -75,6 +75,13 @@ class Team:
         """F against LVG, two to two, on 10–20 s."""
         return self.vote(self.video(name), *[[(10, 20, "F")]] * 2, *[[(10, 20, "LVG")]] * 2)
 
+    def match(self, first, second):
+        """As if their first seconds had been taken for a shared intro."""
+        stretch = {"first_ms": 0, "second_ms": 0, "length_ms": 3000, "mirrored": False}
+        return self.project.matches.create(
+            first=first, second=second, state="intro", insert=False, **stretch
+        )
+
     def table(self):
         rows = self.project.instances.order_by("video__name", "start_ms")
         return [
