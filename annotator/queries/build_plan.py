@@ -18,7 +18,7 @@ from clipjury.formats.build_summary import (
     MAX_DRIFT_POINTS,
     ClassSummary,
     LeftOut,
-    LengthBin,
+    LengthBar,
     Mended,
     Settings,
     Summary,
@@ -249,9 +249,9 @@ def preview(project: Project, **chosen: Any) -> Summary:
     return plan.summary()
 
 
-def _histogram(rows: list[Row]) -> list[LengthBin]:
+def _histogram(rows: list[Row]) -> list[LengthBar]:
     counts = Counter(length_bin(row.end_ms - row.start_ms) for row in rows)
     return [
-        LengthBin(from_s=from_s, below_s=below_s, instances=counts[from_s])
+        LengthBar(from_s=from_s, below_s=below_s, instances=counts[from_s])
         for from_s, below_s in zip(LENGTH_BINS_S, [*LENGTH_BINS_S[1:], None], strict=True)
     ]

@@ -51,7 +51,7 @@ class ClassSummary(BaseModel):
     length_ms: int
 
 
-class LengthBin(BaseModel):
+class LengthBar(BaseModel):
     from_s: int
     below_s: int | None
     instances: int
@@ -81,7 +81,7 @@ class Summary(BaseModel):
     instances: dict[str, dict[str, int]] = Field(description="By side, then class.")
     videos: dict[str, int] = Field(description="By side.")
     groups: dict[str, int] = Field(description="By side.")
-    lengths: list[LengthBin]
+    lengths: list[LengthBar]
     drift_points: float = Field(description="How far the worst class is from a side's share.")
     fresh_split_helps: bool = Field(
         description="It has drifted, and a fresh split would be nearer."
