@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from django.utils import timezone
 
+from annotator.actions.bulk import insert
 from annotator.models import Ballot, BallotRevision, Project
 
 
@@ -12,13 +13,12 @@ def store_ballots(project: Project, ballots: Sequence[Ballot], imported: bool) -
     now = timezone.now()
     for ballot in ballots:
         ballot.submitted_at, ballot.guideline_version = now, project.guideline_version
-    Ballot.objects.bulk_create(
+    insert(
         ballots,
-        update_conflicts=True,
-        unique_fields=["video", "labeller"],
-        update_fields=["status", "revision", "marks", "blind", "guideline_version", "submitted_at"],
+        unique=["video", "labeller"],
+        update=["status", "revision", "marks", "blind", "guideline_version", "submitted_at"],
     )
-    BallotRevision.objects.bulk_create(
+    revisions = [
         BallotRevision(
             ballot_id=ballot.pk,
             number=ballot.revision,
@@ -29,4 +29,5 @@ def store_ballots(project: Project, ballots: Sequence[Ballot], imported: bool) -
             created_at=now,
         )
         for ballot in ballots
-    )
+    ]
+    insert(revisions)

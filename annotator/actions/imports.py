@@ -4,11 +4,12 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
 from django.db import transaction
-from django.db.models import Count, F
+from django.db.models import Count, F, Q
 from django.utils import timezone
 
 from annotator.actions import accounts
 from annotator.actions.ballots import store_ballots
+from annotator.actions.bulk import insert
 from annotator.actions.classes import add_class
 from annotator.actions.groups import regroup
 from annotator.actions.revote import changing
@@ -20,6 +21,8 @@ from annotator.queries.projects import current_class_ids
 from annotator.queries.records import batches
 from clipjury.algorithms.segments import Mark, normalise
 
+MAX_PARAMETERS = 32_000  # of one SQLite query; with more videos than this, all are locked
+
 
 def import_labels(
     author: User | None,
@@ -28,6 +31,7 @@ def import_labels(
     close: bool = False,
     reference: bool = False,
 ) -> Imported:
+    """For labels whose videos and classes already have the project's names."""
     return carry_out(author, project, plan(author, project, labels, close, reference))
 
 
@@ -40,10 +44,11 @@ def carry_out(author: User | None, project: Project, planned: Plan) -> Imported:
         _settle_classes(project, planned)
         user_ids = _accounts({name for each in planned.changes.values() for name in each.marks})
         _make_videos(project, report.new_videos, planned.changes)
-        ids = dict(project.videos.values_list("name", "pk"))
-        changes = {ids[name]: change for name, change in planned.changes.items() if name in ids}
-        with changing(project, project.videos.filter(pk__in=changes)) as video_ids:
-            for batch in batches(video_ids):
+        videos = held.videos_named(project, list(planned.changes))
+        changes = {video.id: planned.changes[name] for name, video in videos.items()}
+        named = Q(pk__in=changes) if len(changes) <= MAX_PARAMETERS else Q()
+        with changing(project, project.videos.filter(named)) as video_ids:
+            for batch in batches([video_id for video_id in video_ids if video_id in changes]):
                 some = {video_id: changes[video_id] for video_id in batch}
                 _describe(some)
                 rows = {pk: each.marks[""] for pk, each in some.items() if "" in each.marks}
@@ -85,7 +90,7 @@ def _make_videos(project: Project, names: Sequence[str], changes: Mapping[str, C
         video.group, video.given_group = change.group or name, change.group
         change.duration_ms = None
         videos.append(video)
-    Video.objects.bulk_create(videos, ignore_conflicts=True)
+    insert(videos, unique=["project", "name"], update=["name"])  # one may have come meanwhile
 
 
 def _describe(changes: Mapping[int, Change]) -> None:
@@ -127,7 +132,7 @@ def _store_ballots(
     places = Assignment.objects.filter(video__in=changes).values_list("pk", "video", "labeller")
     for batch in batches([pk for pk, *key in places if tuple(key) in keys]):
         Assignment.objects.filter(pk__in=batch).update(version=F("version") + 1)
-    Assignment.objects.bulk_create(
+    insert(
         [
             Assignment(
                 video_id=ballot.video_id,
@@ -137,9 +142,8 @@ def _store_ballots(
             )
             for ballot in ballots
         ],
-        update_conflicts=True,
-        unique_fields=["video", "labeller"],
-        update_fields=["state", "draft", "sent_back"],
+        unique=["video", "labeller"],
+        update=["state", "draft", "sent_back"],
     )
 
 
@@ -172,7 +176,7 @@ def _store_rulings(author: User | None, given: Mapping[int, held.Marks]) -> None
     """A video's rows take the place of those that an earlier table gave it."""
     earlier = Ruling.objects.filter(video__in=given, imported=True, undone_at=None)
     earlier.update(undone_by=author, undone_at=timezone.now())
-    Ruling.objects.bulk_create(
+    rulings = [
         Ruling(
             video_id=video_id,
             start_ms=start_ms,
@@ -183,4 +187,5 @@ def _store_rulings(author: User | None, given: Mapping[int, held.Marks]) -> None
         )
         for video_id, marks in given.items()
         for start_ms, end_ms, class_id in marks
-    )
+    ]
+    insert(rulings)

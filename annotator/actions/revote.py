@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from django.db import connection, transaction
 from django.db.models import QuerySet
 
+from annotator.actions.bulk import insert
 from annotator.models import (
     Assignment,
     Dispute,
@@ -84,7 +85,7 @@ def _revote_batch(project: Project, labellers: set[int], batch: list[Record]) ->
     if were_voted := [r.video.pk for r in batch if r.video.stage == Video.Stage.VOTED]:
         Instance.objects.filter(video__in=were_voted).delete()
         Dispute.objects.filter(video__in=were_voted).delete()
-    Instance.objects.bulk_create(instances)
+    insert(instances)
     Dispute.objects.bulk_create(disputes)
     VideoTally.objects.bulk_create(
         tallies, update_conflicts=True, unique_fields=["video"], update_fields=["counts"]

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from datetime import datetime
 from itertools import compress
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from django.db.models import QuerySet
 
@@ -109,7 +109,7 @@ def revisions(
         history = BallotRevision.objects.filter(ballot__video__in=video_ids).values_list(
             "ballot", "number", "marks", "blind", "imported", "guideline_version", "created_at"
         )
-        by_ballot = defaultdict(list)
+        by_ballot: defaultdict[int, list[Any]] = defaultdict(list)
         for ballot_id, *revision in history:
             by_ballot[ballot_id].append(revision)
         found = defaultdict(list)

@@ -17,7 +17,7 @@ from clipjury.errors import ClipjuryError
 from clipjury.formats.marks import VideoMarks
 from clipjury.formats.paper import whole_seconds
 from clipjury.formats.spans import folded
-from clipjury.formats.table import Table
+from clipjury.formats.table import Table, video_groups
 from clipjury.formats.times import clock_text
 
 MAX_NEW_ACCOUNTS = 5000
@@ -87,20 +87,16 @@ def plan(
     new_classes: Sequence[str] = (),
     downloads: Sequence[str] = (),
 ) -> Plan:
-    is_table = isinstance(labels, Table)
-    kind = "references" if reference else "rulings" if is_table else "ballots"
-    given = _of_table(labels) if isinstance(labels, Table) else labels
-    if reference and not is_table:
+    table, given = (labels, _of_table(labels)) if isinstance(labels, Table) else (None, labels)
+    if reference:
         given = {name: _as_reference(name, video) for name, video in given.items()}
-    planner = _Planner(author, project, Imported(kind, videos=len(given)), given, new_classes)
-    planner.coarse = isinstance(labels, Table) and labels.whole_seconds
-    planner.close = close and kind == "ballots"
-    if isinstance(labels, Table):
-        planner.groups = _groups(labels)
+    report = Imported("references" if reference else "rulings" if table else "ballots", len(given))
+    close = close and report.kind == "ballots"
+    planner = _Planner(author, project, report, given, new_classes, table, close)
     for batch in batches(list(given)):
         planner.compare({name: given[name] for name in batch})
     planner.plan.downloads = held.never_fetched(project, downloads) if downloads else ()
-    planner.plan.report.downloads = len(planner.plan.downloads)
+    report.downloads = len(planner.plan.downloads)
     return planner.plan
 
 
@@ -111,17 +107,6 @@ def _of_table(table: Table) -> dict[str, VideoMarks]:
             videos[row.video] = VideoMarks(table.durations_ms.get(row.video), {"": []}, row.line)
         videos[row.video].ballots[""].append(Mark(row.start_ms, row.end_ms, row.label))
     return videos
-
-
-def _groups(table: Table) -> dict[str, str]:
-    groups: dict[str, str] = {}
-    for row in table.rows:
-        if (group := row.extra.get("group")) and groups.setdefault(row.video, group) != group:
-            raise ClipjuryError(
-                f"Line {row.line} puts {row.video!r} in the group {group!r}, "
-                f"and another line in {groups[row.video]!r}."
-            )
-    return groups
 
 
 def _as_reference(name: str, video: VideoMarks) -> VideoMarks:
@@ -135,9 +120,6 @@ def _as_reference(name: str, video: VideoMarks) -> VideoMarks:
 
 
 class _Planner:
-    coarse = close = False
-    groups: Mapping[str, str] = {}
-
     def __init__(
         self,
         author: User | None,
@@ -145,8 +127,12 @@ class _Planner:
         report: Imported,
         given: Mapping[str, VideoMarks],
         new_classes: Sequence[str],
+        table: Table | None,
+        close: bool,
     ) -> None:
-        self.project, self.report = project, report
+        self.project, self.report, self.close = project, report, close
+        self.coarse = bool(table and table.whole_seconds)
+        self.groups = video_groups(table.rows) if table else {}
         ballots = [ballot for video in given.values() for ballot in video.ballots.items()]
         labels = {mark.label for _, marks in ballots for mark in marks}
         self.plan = Plan(report, class_ids=self._class_ids(labels, new_classes))
@@ -162,7 +148,7 @@ class _Planner:
                 f"The file names more than {MAX_NEW_ACCOUNTS:,} new labellers. "
                 "Check which column is taken for the labeller."
             )
-        self.withheld = set(access.withheld(author, project).values_list("pk", flat=True))
+        self.all_withheld = access.withheld(author, project).values_list("pk", flat=True)
 
     def _class_ids(self, labels: Iterable[str], new_classes: Sequence[str]) -> dict[str, int]:
         ours = classes(self.project)
@@ -181,7 +167,9 @@ class _Planner:
 
     def compare(self, given: Mapping[str, VideoMarks]) -> None:
         videos = held.videos_named(self.project, list(given))
-        earlier = self._earlier([video.id for video in videos.values()])
+        video_ids = [video.id for video in videos.values()]
+        earlier = self._earlier(video_ids)
+        self.withheld = set(self.all_withheld.filter(pk__in=video_ids))
         for name, labels in given.items():
             if not (video := videos.get(name)):
                 self.report.new_videos.append(checked_name(name, "A video's ID", Video, "name"))

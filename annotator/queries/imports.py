@@ -72,7 +72,7 @@ def never_fetched(project: Project, names: Iterable[str]) -> list[str]:
 def user_ids(names: Iterable[str]) -> dict[str, int]:
     """For those of these names that have an account, in any letter case."""
     usernames = {name: User.normalize_username(name) for name in names}
-    found = {}
+    found: dict[str, int] = {}
     for batch in batches(sorted(usernames.values())):
         # SQLite lowers only ASCII, so a name is also looked for as it is.
         users = User.objects.alias(lower=Lower("username"))

@@ -2,11 +2,13 @@
 
 import json
 from collections import Counter
+from functools import lru_cache
 
 from annotator.models import Project
 from clipjury.algorithms.agreement import Key
 
 
+@lru_cache(4096)
 def encode(key: Key) -> str:
     return json.dumps(key, separators=(",", ":"))
 

@@ -86,7 +86,8 @@ def read(document: list[Any], name: str, options: ReadOptions) -> Sheet:
             ballots[video, annotation.labeller] = f"{place}, {annotation.labeller}", annotation
     for (video, labeller), (place, annotation) in ballots.items():
         stretches = [s for region in annotation.result for s in _stretches(region, out, options)]
-        for stretch in stretches or [None]:
+        out.add(place, video, None, labeller=labeller)
+        for stretch in stretches:
             out.add(place, video, stretch, labeller=labeller)
     return out.done()
 

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from clipjury.errors import ClipjuryError
 from clipjury.formats import kinetics
 from clipjury.formats.options import DEFAULT_OPTIONS, ReadOptions
 from clipjury.formats.recognise import open_labels
@@ -72,6 +73,18 @@ def _extra_columns(sheet: Sheet, taken: list[int]) -> dict[str, int]:
             is_free = name not in (*extras, *FIELDS, "group")
             extras[name if is_free else f"{name} (column {at + 1})"] = at
     return extras
+
+
+def video_groups(rows: Iterable[TableRow]) -> dict[str, str]:
+    """For the videos whose rows name a group."""
+    groups: dict[str, str] = {}
+    for row in rows:
+        if (group := row.extra.get("group")) and groups.setdefault(row.video, group) != group:
+            raise ClipjuryError(
+                f"Line {row.line} puts {row.video!r} in the group {group!r}, "
+                f"and another line in {groups[row.video]!r}."
+            )
+    return groups
 
 
 def table_lines(rows: Iterable[Sequence[Any]], extra_columns: Sequence[str] = ()) -> Iterator[str]:

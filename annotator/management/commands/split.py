@@ -6,9 +6,8 @@ from django.core.management.base import CommandParser
 from annotator.management.base import FileCommand, add_label_file, read_options
 from clipjury.algorithms.split import split
 from clipjury.algorithms.windows import Sampling, sample_count
-from clipjury.errors import ClipjuryError
 from clipjury.formats.spans import FIELDS
-from clipjury.formats.table import TableRow, table_lines, table_of
+from clipjury.formats.table import table_lines, table_of, video_groups
 
 
 class Command(FileCommand):
@@ -20,7 +19,7 @@ class Command(FileCommand):
 
     def handle(self, *, seed: int, **options: Any) -> None:
         rows = table_of(self.open_labels(FIELDS, options), read_options(options)).rows
-        group_of = _groups(rows)
+        group_of = {row.video: row.video for row in rows} | video_groups(rows)
         sampling = Sampling()
         samples = [sample_count(row.end_ms - row.start_ms, sampling) for row in rows]
         groups: defaultdict[str, dict[str, tuple[int, int]]] = defaultdict(dict)
@@ -35,15 +34,3 @@ class Command(FileCommand):
             for row, count in zip(rows, samples, strict=True)
         )
         self.write_lines(table_lines(cells, [*kept, "samples", "side"]))
-
-
-def _groups(rows: list[TableRow]) -> dict[str, str]:
-    """Each video's group: the one that its rows name, or else its own."""
-    named: dict[str, str] = {}
-    for row in rows:
-        if (group := row.extra.get("group")) and named.setdefault(row.video, group) != group:
-            raise ClipjuryError(
-                f"Line {row.line} puts {row.video!r} in the group {group!r}, "
-                f"and another line in {named[row.video]!r}."
-            )
-    return {row.video: named.get(row.video, row.video) for row in rows}
