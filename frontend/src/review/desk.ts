@@ -75,27 +75,27 @@ export class Desk {
 
   loop(): void {
     const { selection } = this;
-    if (selection) this.play(selection.question ? this.inContext(selection) : selection);
+    if (selection) this.play(selection, selection.question !== null);
   }
 
   /** Loops a stretch, or with no footage, goes to it. */
-  play(stretch: Stretch): void {
-    if (this.review?.footage) this.player.playStretch(stretch, true);
+  play(stretch: Stretch, withContext: boolean): void {
+    const looped = this.widened(stretch, withContext ? this.context_ms : 0);
+    if (this.review?.footage) this.player.playStretch(looped, true);
     else this.player.seek(stretch.start_ms);
-  }
-
-  /** With what leads up to it and what follows. */
-  inContext(stretch: Stretch): Stretch {
-    return this.widened(stretch, this.project.sample_ms / 2);
   }
 
   /** Fetches the moment at which a stretch of another video will open. */
   preload({ footage }: Review, { start_ms }: Stretch): void {
-    if (footage) this.player.preload(footage, Math.max(0, start_ms - this.project.sample_ms / 2));
+    if (footage) this.player.preload(footage, Math.max(0, start_ms - this.context_ms));
   }
 
   changed(): void {
     for (const listener of this.listeners) listener();
+  }
+
+  private get context_ms(): number {
+    return this.project.sample_ms / 2;
   }
 
   private widened({ start_ms, end_ms }: Stretch, by_ms: number): Stretch {

@@ -74,7 +74,7 @@ export class Flow {
     const there = question ?? stretchAt(desk.review.instances, at_ms);
     if (there) desk.present(selectionOf(there, question ?? null));
     else desk.select(null);
-    desk.play(desk.inContext({ start_ms: at_ms, end_ms: at_ms }));
+    desk.play({ start_ms: at_ms, end_ms: at_ms }, true);
   }
 
   /** Call at the key press. What it gives rules on what was on screen then, or not at all. */
@@ -99,7 +99,10 @@ export class Flow {
   pass(): void {
     const { desk, queue, item } = this;
     if (this.busy || !desk.review) return;
-    if (!queue) return this.step(1);
+    if (!queue) {
+      this.step(1);
+      return;
+    }
     // One question can stand for several rows: a stale ruling has one for each of its stretches.
     const asked = desk.review.questions.filter((each) => item && overlap(each, item));
     queue.passed.push(...desk.review.disputes.filter((row) => asked.some((q) => overlap(q, row))));
@@ -124,7 +127,10 @@ export class Flow {
   undo(): void {
     void this.inTurn(async () => {
       const last = this.made.at(-1);
-      if (!last) return say("Nothing was ruled on this page. Older rulings are in the history.");
+      if (!last) {
+        say("Nothing was ruled on this page. Older rulings are in the history.");
+        return;
+      }
       await this.takeBack([last.ruling_id]);
       this.reason.value = last.reason;
       this.item = last.item;
@@ -182,7 +188,8 @@ export class Flow {
         if (error.status === 409) await this.refresh(review);
         const again = error.status === 409 && desk.review?.video.stage === "voted";
         const advice = again ? " Press your key again to replace it, or X to leave it." : "";
-        return showProblem(error, `Not ruled. ${error.message}${advice}`);
+        showProblem(error, `Not ruled. ${error.message}${advice}`);
+        return;
       }
       this.made.push({ ruling_id: after.ruling_id, selection, item, reason: this.reason.value });
       this.reason.value = "";
@@ -229,7 +236,8 @@ export class Flow {
       if (next) {
         await desk.show(next.review);
         this.take(next.item);
-        return this.lookAhead();
+        this.lookAhead();
+        return;
       }
     } catch (error) {
       if (!(error instanceof ApiError)) throw error;

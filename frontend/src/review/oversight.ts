@@ -79,7 +79,10 @@ export class Oversight {
 
   private example(): void {
     const { selection, review, project } = this.desk;
-    if (!selection || !review) return say("Select the stretch to show as an example first.");
+    if (!selection || !review) {
+      say("Select the stretch to show as an example first.");
+      return;
+    }
     const { start_ms, end_ms } = selection;
     const there = stretchAt(review.instances, (start_ms + end_ms) / 2);
     find("#example-stretch", HTMLElement).textContent = stretchText(selection);

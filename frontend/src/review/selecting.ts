@@ -30,7 +30,10 @@ export class Selecting {
     const whole = { start_ms: 0, end_ms: frames.duration_ms, question: null };
     const beyond = edge === "start_ms" && time_ms >= (desk.selection?.end_ms ?? 0);
     const moved = { ...((beyond ? null : desk.selection) ?? whole), [edge]: time_ms };
-    if (moved.start_ms >= moved.end_ms) return say("A stretch must end after it starts.");
+    if (moved.start_ms >= moved.end_ms) {
+      say("A stretch must end after it starts.");
+      return;
+    }
     if (!desk.selection) desk.gate.openOnceShown();
     desk.select(moved);
   }
