@@ -47,6 +47,7 @@ if DATABASES["default"]["ENGINE"].endswith("sqlite3"):
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 REDIS_URL = env.str("REDIS_URL", "")
+TRAIN_PROCESSES = max(1, env.int("CLIPJURY_TRAIN_PROCESSES", 1))  # one for each GPU to use
 S3_BUCKET = env.str("CLIPJURY_S3_BUCKET", "")
 CACHE_BYTES = round(env.float("CLIPJURY_CACHE_GB", 50) * 10**9)
 JOB_LEASE_S = env.int("CLIPJURY_LEASE_SECONDS", 30)

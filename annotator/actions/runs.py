@@ -6,7 +6,7 @@ from typing import Any
 from django.db import transaction
 from django.db.models import Max, Q
 
-from annotator.actions import jobs
+from annotator.actions import audit, jobs
 from annotator.actions.builds import start_build
 from annotator.errors import Conflict
 from annotator.models import Build, Job, Prediction, Project, Run, User
@@ -88,6 +88,7 @@ def _create(build: Build, author: User | None, **fields: Any) -> Run:
         project = Project.objects.select_for_update(no_key=True).get(pk=build.project_id)
         last = project.runs.aggregate(last=Max("number"))["last"] or 0
         job = jobs.enqueue(project, Job.Kind.TRAIN)
+        audit.record(f"Started run {last + 1} on build {build.number}", project)
         return project.runs.create(number=last + 1, build=build, job=job, author=author, **fields)
 
 
@@ -136,5 +137,6 @@ def delete_run(run: Run) -> None:
         job_ids = list(Job.objects.filter(its_own).values_list("pk", flat=True))
         # In the order in which an attempt locks them.
         list(Job.objects.filter(pk__in=job_ids).select_for_update().values("pk"))
+        audit.record(f"Deleted run {run.number}", run.project)
         run.delete()
         Job.objects.filter(pk__in=job_ids).delete()

@@ -4,6 +4,7 @@ import time
 from contextlib import closing
 from pathlib import Path
 
+from django.conf import settings
 from pydantic import ValidationError
 
 from annotator import storage
@@ -70,7 +71,12 @@ def _train(attempt: Attempt, run: Run, folder: Path, arguments: list[str | Path]
 def _follow(attempt: Attempt, run: Run, *arguments: str | Path) -> None:
     saved_at, failure = 0.0, ""
     try:
-        output = trainer.lines(*arguments, log=attempt.log, cancelled=attempt.cancelled)
+        output = trainer.lines(
+            *arguments,
+            log=attempt.log,
+            cancelled=attempt.cancelled,
+            processes=settings.TRAIN_PROCESSES,
+        )
         with closing(output):
             for line in output:
                 try:

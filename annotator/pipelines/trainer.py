@@ -3,12 +3,12 @@
 import logging
 import os
 import queue
+import socket
 import subprocess
 import sys
 import threading
-from collections import deque
 from collections.abc import Callable, Generator
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import IO
@@ -31,6 +31,7 @@ INHERITED = (
     *("SYSTEMROOT", "USERNAME", "USERPROFILE", "LOCALAPPDATA"),
 )
 POLL_S = 0.25
+LAST_WORDS_S = 5
 WAITING_LINES = 10_000
 
 logger = logging.getLogger(__name__)
@@ -45,63 +46,81 @@ def environment() -> dict[str, str]:
     return inherited | {"PYTHONIOENCODING": "utf-8"}
 
 
+def _ranks(count: int) -> list[dict[str, str]]:
+    """What torchrun tells each process. Its own would start sessions, and outlive a kill."""
+    if count == 1:
+        return [{}]
+    with socket.create_server(("127.0.0.1", 0)) as unused:
+        address, port = unused.getsockname()
+    shared = {"MASTER_ADDR": address, "MASTER_PORT": str(port)}
+    shared |= dict.fromkeys(["WORLD_SIZE", "LOCAL_WORLD_SIZE"], str(count))
+    return [shared | dict.fromkeys(["RANK", "LOCAL_RANK"], str(rank)) for rank in range(count)]
+
+
+class _Reader(threading.Thread):
+    def __init__(self, stream: IO[str] | None, take: Callable[[str], None]) -> None:
+        super().__init__(daemon=True)
+        self.stream, self.take, self.last_words = stream, take, ""
+        self.start()
+
+    def run(self) -> None:
+        with suppress(ValueError):  # closed, since nobody wants the rest
+            for line in self.stream or ():
+                self.last_words = line.strip() or self.last_words
+                self.take(line)
+
+
 def lines(
     *arguments: str | Path,
     log: Callable[[str], None] = lambda text: None,
     cancelled: threading.Event | None = None,
+    processes: int = 1,
 ) -> Generator[str, None, None]:
     """The trainer's standard output. Its failure is raised with its last words.
 
     Closing the iterator kills it, as does `cancelled`, even while it says nothing.
     """
-    last_words: deque[str] = deque(maxlen=1)
-    output: queue.Queue[str | None] = queue.Queue(WAITING_LINES)
+    output: queue.Queue[str] = queue.Queue(WAITING_LINES)
+    with ExitStack() as stack:
+        children = [
+            stack.enter_context(
+                child(
+                    [sys.executable, "-P", "-m", "training", *arguments],
+                    env=environment() | rank,
+                    stdout=subprocess.PIPE,
+                    stderr=subprocess.PIPE,
+                    encoding="utf-8",
+                    errors="replace",
+                )
+            )
+            for rank in _ranks(processes)
+        ]
+        results = _Reader(children[0].stdout, output.put)
+        logs = [_Reader(each.stderr, log) for each in children]
+        statuses: list[int | None] = [None]
+        # It is not enough to wait for the pipe's end: a loader's processes may hold it open.
+        while (None in statuses and not any(statuses)) or not output.empty():
+            if cancelled and cancelled.is_set():
+                raise Cancelled
+            with suppress(queue.Empty):
+                yield output.get(timeout=POLL_S)
+            statuses = [each.poll() for each in children]
+            if statuses[0] is not None and output.empty():
+                results.join(LAST_WORDS_S)
+        for status, reader in zip(statuses, logs, strict=True):
+            if status is not None:
+                reader.join(LAST_WORDS_S)
+            if status:
+                raise _failure(status, reader.last_words)
 
-    def read_output(stream: IO[str]) -> None:
-        with suppress(ValueError):  # closed, since nobody wants the rest
-            for line in stream:
-                output.put(line)
-        output.put(None)
 
-    def read_log(stream: IO[str]) -> None:
-        with suppress(ValueError):
-            for line in stream:
-                log(line)
-                last_words.extend(filter(None, [line.strip()]))
-
-    with child(
-        [sys.executable, "-P", "-m", "training", *arguments],
-        env=environment(),
-        stdout=subprocess.PIPE,
-        stderr=subprocess.PIPE,
-        encoding="utf-8",
-        errors="replace",
-    ) as process:
-        log_reader = threading.Thread(target=read_log, args=[process.stderr], daemon=True)
-        log_reader.start()
-        threading.Thread(target=read_output, args=[process.stdout], daemon=True).start()
-        while not (cancelled and cancelled.is_set()):
-            try:
-                line = output.get(timeout=POLL_S)
-            except queue.Empty:
-                # A loader's processes hold the pipe open after the trainer has been killed.
-                if (process.poll() or 0) < 0:
-                    break
-                continue
-            if line is None:
-                break
-            yield line
-        else:
-            raise Cancelled
-        status = process.wait()
-        log_reader.join(timeout=5)
+def _failure(status: int, last_words: str) -> ClipjuryError:
     if status < 0:
-        raise ClipjuryError(
+        return ClipjuryError(
             f"The trainer was killed (signal {-status}), most often for want of memory. "
             "Close other programs, or lower micro_batch_size, and try again."
         )
-    if status:
-        raise ClipjuryError("".join(last_words) or f"The trainer ended with status {status}.")
+    return ClipjuryError(last_words or f"The trainer ended with status {status}.")
 
 
 def gpus() -> list[str]:
