@@ -7,13 +7,13 @@ from typing import Any
 from django.db import transaction
 from django.db.models import Exists, Max, OuterRef
 
-from annotator.actions import jobs, sightings
+from annotator.actions import audit, jobs, sightings
 from annotator.actions.revote import lock
 from annotator.errors import Conflict
 from annotator.models import Build, BuildSource, FrameStore, Job, Project, User, Video
 from annotator.queries.build_contents import video_ids
 from annotator.queries.build_plan import Plan
-from annotator.queries.builds import next_settings
+from annotator.queries.builds import next_settings, stores_for
 from annotator.queries.records import batches
 from clipjury.media.recipe import RECIPE_VERSION
 
@@ -25,6 +25,7 @@ def start_build(project: Project, author: User | None, **chosen: Any) -> Build:
     with transaction.atomic():
         Project.objects.select_for_update(no_key=True).get(pk=project.pk)
         last = project.builds.aggregate(last=Max("number"))["last"] or 0
+        audit.record(f"Started build {last + 1}", project)
         job = jobs.enqueue(project, Job.Kind.BUILD)
         return project.builds.create(
             number=last + 1, job=job, author=author, settings=asdict(settings)
@@ -36,8 +37,9 @@ def finish_build(build: Build, plan: Plan, store_ids: Mapping[int, int]) -> None
     moves = plan.moves()
     with transaction.atomic():
         present = set(lock(Video.objects.filter(project=build.project_id)))
-        if any(video.id not in present for video in plan.built):
-            raise Conflict("A video was deleted while this was being built. Try again.")
+        stores = set(stores_for(build).values_list("pk", flat=True))
+        if any(v.id not in present or store_ids[v.media_id] not in stores for v in plan.built):
+            raise Conflict("A video or its frames were deleted during this build. Try again.")
         BuildSource.objects.bulk_create(
             BuildSource(build=build, name=v.name, video_id=v.id, store_id=store_ids[v.media_id])
             for v in plan.built
@@ -58,7 +60,10 @@ def delete_build(build: Build) -> None:
                 f"{build} cannot be deleted while runs use it. "
                 f"Delete run {', '.join(map(str, numbers))} first."
             )
+        # One that never finished has no sources, but may have made stores.
         store_ids = list(build.sources.values_list("store", flat=True))
+        store_ids += stores_for(build).values_list("pk", flat=True)
+        audit.record(f"Deleted build {build.number}", build.project)
         job = build.job
         build.delete()
         job.delete()

@@ -7,14 +7,14 @@ from django.db import transaction
 from annotator import storage
 from annotator.actions import builds, jobs
 from annotator.actions.revote import lock
-from annotator.models import Build, FrameStore, Media
+from annotator.models import Build, Media
 from annotator.pipelines.attempt import Attempt
 from annotator.pipelines.prepare import ensure_store
 from annotator.queries.build_plan import Plan
 from annotator.queries.build_release import Evidence
+from annotator.queries.builds import stores_for
 from annotator.queries.records import batches
 from clipjury.errors import ClipjuryError
-from clipjury.media.recipe import RECIPE_VERSION
 
 
 def make_build(attempt: Attempt) -> None:
@@ -43,14 +43,7 @@ def _publish(text: str, key: str) -> str:
 
 def _stores(attempt: Attempt, build: Build, plan: Plan) -> dict[int, int]:
     """The ID of each built video's frame store, by its media's ID. Those that lack are made."""
-    sampling = plan.sampling
-    ready = FrameStore.objects.filter(
-        media__videos__project=build.project,
-        fps=sampling.fps,
-        size=sampling.size,
-        recipe=RECIPE_VERSION,
-    )
-    store_ids = dict(ready.values_list("media", "pk"))
+    store_ids = dict(stores_for(build).values_list("media", "pk"))
     names = {video.media_id: video.name for video in plan.built if video.media_id not in store_ids}
     lacking = [media for ids in batches(list(names)) for media in Media.objects.filter(pk__in=ids)]
     total_ms, done_ms = sum(media.duration_ms or 0 for media in lacking), 0
@@ -61,7 +54,7 @@ def _stores(attempt: Attempt, build: Build, plan: Plan) -> dict[int, int]:
     for number, media in enumerate(lacking, 1):
         attempt.report(done_ms / total_ms, f"Reading frames: video {number} of {len(lacking)}")
         try:
-            store_ids[media.pk] = ensure_store(attempt, media, sampling, on_progress).pk
+            store_ids[media.pk] = ensure_store(attempt, media, plan.sampling, on_progress).pk
         except ClipjuryError as error:
             raise ClipjuryError(f"Video {names[media.pk]}: {error}") from None
         done_ms += media.duration_ms or 0

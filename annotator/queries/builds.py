@@ -7,10 +7,11 @@ from django.core.exceptions import ValidationError
 from django.db.models import Count, QuerySet
 
 from annotator import storage
-from annotator.models import Build, BuildSource, Project, Video
+from annotator.models import Build, BuildSource, FrameStore, Project, Video
 from clipjury.errors import ClipjuryError
 from clipjury.formats.build import MANIFEST, Manifest, store_path
 from clipjury.formats.build_summary import Settings
+from clipjury.media.recipe import RECIPE_VERSION
 
 CARRIED_OVER = ("val_percent", "test_percent", "seed")
 
@@ -32,6 +33,13 @@ def latest(project: Project) -> Build | None:
 def touching(videos: QuerySet[Video]) -> QuerySet[Build]:
     """The builds with samples of these videos. Each keeps its frames if the videos are deleted."""
     return Build.objects.filter(pk__in=BuildSource.objects.filter(video__in=videos).values("build"))
+
+
+def stores_for(build: Build) -> QuerySet[FrameStore]:
+    """Those that its project's videos have at its rate and size."""
+    chosen = build.chosen
+    stores = FrameStore.objects.filter(fps=chosen.fps, size=chosen.size, recipe=RECIPE_VERSION)
+    return stores.filter(media__videos__project=build.project_id)
 
 
 def refuse_unfinished(build: Build) -> None:

@@ -1,5 +1,6 @@
 """What a build was asked for, and the figures that describe it."""
 
+from collections import defaultdict
 from dataclasses import dataclass, fields
 
 from pydantic import BaseModel, Field
@@ -105,7 +106,14 @@ class Summary(BaseModel):
     @property
     def warnings(self) -> list[str]:
         """What to know before training."""
-        found = [text for each in self.classes if (text := self._lack(each))]
+        by_lack = defaultdict(list)
+        for each in self.classes:
+            if lack := self._lack(each):
+                by_lack[lack].append(each.name)
+        found = [
+            f"{'Classes' if names[1:] else 'Class'} {', '.join(names)}: {lack}"
+            for lack, names in by_lack.items()
+        ]
         if self.mended:
             moves = [f"{each.group} to {SIDE_NAMES[each.side]}" for each in self.mended]
             more = f", and {len(moves) - 5} more" if len(moves) > 5 else ""
@@ -123,11 +131,10 @@ class Summary(BaseModel):
     def _lack(self, each: ClassSummary) -> str:
         lacking = [SIDE_NAMES[side] for side in self.sides if not self.samples[side][each.name]]
         if not each.groups:
-            return f"Class {each.name} has no samples, so no model will learn it."
+            return "no samples, so nothing for a model to learn from."
         if not lacking:
             return ""
-        problem = f"Class {each.name} has no {' or '.join(lacking)} samples"
+        problem = f"no {' or '.join(lacking)} samples"
         if each.groups >= len(self.samples):
-            return f"{problem}. Label it in more groups, or try a fresh split."
-        groups = "one group" if each.groups == 1 else f"{each.groups} groups"
-        return f"{problem}: it is in only {groups}, and a group is never split. Label it in more."
+            return f"{problem}. Label more groups, or try a fresh split."
+        return f"{problem}, for want of groups. A group is never split, so label more of them."

@@ -7,6 +7,7 @@ from django.core.management import call_command
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
+from annotator import storage
 from annotator.actions import builds, jobs, members, oversight, rulings
 from annotator.errors import Conflict
 from annotator.models import Build, FrameStore, Job, Role, Video
@@ -173,9 +174,9 @@ def test_the_last_builds_shares_are_the_next_ones_defaults(team):
 def test_a_class_in_one_group_is_named_before_training(team):
     several(team, 2)
     labelled(team, "only", (0, 10, "LVG"))
-    warnings = preview(team.project).warnings
-    assert "Class N has no samples, so no model will learn it." in warnings
-    assert "Class LVG has no validation samples: it is in only one group" in " ".join(warnings)
+    absent, rare = preview(team.project).warnings
+    assert absent.startswith("Classes N, LPG: no samples")
+    assert rare.startswith("Class LVG: no validation samples, for want of groups.")
 
 
 def test_all_that_is_left_out_is_counted(team):
@@ -229,6 +230,20 @@ def test_a_cancelled_build_changes_no_side(team):
     assert not team.project.videos.exclude(side="").exists()
     assert "Try again" in team.client(team.admin).get(made.get_absolute_url()).text
     assert team.api(team.lead, "GET", f"builds/{made.pk}/export/clips/").status_code == 400
+
+
+def test_a_video_deleted_during_a_build_fails_it_until_it_is_tried_again(team, monkeypatch):
+    gone, *_ = several(team, 3)
+    made, publish = builds.start_build(team.project, team.admin), storage.publish
+    with monkeypatch.context() as patch:
+        doomed = Video.objects.filter(pk=gone.pk)
+        patch.setattr(storage, "publish", lambda *args: doomed.delete() and publish(*args))
+        team.work()
+    assert "deleted during this build" in Job.objects.get(pk=made.job_id).error
+    assert queries.latest(team.project) is None
+    jobs.retry(made.job)
+    team.work()
+    assert list(sides(queries.latest(team.project))) == ["video-1", "video-2"]
 
 
 def test_a_build_outlives_its_videos_and_says_which_it_touches(team):

@@ -3,9 +3,11 @@
 import csv
 import io
 import json
+from fractions import Fraction
 from zipfile import ZipFile
 
 import av
+import numpy as np
 import pytest
 from django.core.management import call_command
 
@@ -19,6 +21,7 @@ from clipjury.errors import ClipjuryError
 from clipjury.formats.build import Manifest
 from clipjury.formats.marks import read_marks
 from clipjury.media import youtube
+from clipjury.media.cut import clip
 from clipjury.media.frames import FrameStore
 from clipjury.media.youtube_failures import Cause, YouTubeFailed
 from tests.app.building import build, filmed
@@ -77,6 +80,15 @@ def test_a_played_sample_has_only_the_frames_that_a_model_gets(team, made):
     assert numbers(sent.read_bytes()) == list(range(99, 159, 6))
     assert play("video=a&first_frame=61").status_code == 400
     assert play("video=c&first_frame=0").status_code == 404
+
+
+def test_a_clip_keeps_its_colours():
+    colours = np.array([[200, 30, 40], [20, 180, 60], [10, 40, 220]], np.uint8)
+    frames = np.broadcast_to(colours[:, None, None], (3, 32, 32, 3)).copy()
+    with av.open(io.BytesIO(clip(frames, Fraction(10, 3)))) as container:
+        decoded = np.stack([f.to_ndarray(format="rgb24") for f in container.decode(video=0)])
+        assert container.duration == 900_000
+    assert np.abs(decoded.astype(int) - frames).max() <= 3
 
 
 def test_a_rebuild_decodes_only_what_is_new(team, made, monkeypatch):
