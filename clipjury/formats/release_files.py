@@ -147,6 +147,8 @@ def _counts(release: Release) -> str:
 def _labelling(release: Release) -> str:
     sizes = Counter(len(video.ballots) for video in release.videos)
     labellers = {who for video in release.videos for who in video.ballots}
+    if not labellers:
+        return "There were no ballots: every label is a lead's ruling, or was imported as final."
     spread = ", ".join(f"{count:,} with {size}" for size, count in sorted(sizes.items())[::-1])
     kappa = "undefined" if release.fleiss_kappa is None else f"{release.fleiss_kappa:.3f}"
     return (
@@ -154,8 +156,8 @@ def _labelling(release: Release) -> str:
         f"for {release.labellers} a video, and {len(labellers)} labellers took part. Videos by "
         f"their number of ballots: {spread}. A moment has a class if "
         f"{'all' if release.unanimous else 'more than half'} of the ballots say so, or if it is "
-        f"under one of the {sum(len(video.rulings) for video in release.videos):,} rulings. "
-        "Short ties at an instance's edge were "
+        f"under one of the {sum(len(video.rulings) for video in release.videos):,} rulings "
+        "(a lead's decisions, and labels imported as final). Short ties at an instance's edge were "
         f"{'split at their middle' if release.split_slivers else 'left out'}. "
         f"Fleiss' kappa over time, with unmarked time as one more category, is {kappa}."
     )
