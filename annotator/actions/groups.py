@@ -37,9 +37,9 @@ def regroup(project: Project, videos: QuerySet[Video] | None = None) -> None:
         videos = project.videos.all()
     owned = videos.annotate(own=OWN_GROUP)
     joined = _joined(project, copies)
-    wrong: defaultdict[str, list[int]] = defaultdict(list)
+    wrong = defaultdict(list)
     for video_id, own, group in owned.values_list("pk", "own", "group"):
-        if (right := joined.get(own, own)) != group:
+        if (right := joined.get(own) or own) != group:
             wrong[right].append(video_id)
     for group, video_ids in wrong.items():
         for batch in batches(video_ids):

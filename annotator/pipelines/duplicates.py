@@ -61,8 +61,9 @@ def _search(attempt: Attempt, video: Video, store: FrameStore) -> None:
             continue
         if shared:
             found[other] = shared
+    kept = settled(found)
     with jobs.as_attempt(attempt.job):
-        duplicates.record_matches(video, settled(found))
+        duplicates.record_matches(video, kept)
 
 
 def _make_miniature(attempt: Attempt, store: FrameStore) -> None:
