@@ -7,7 +7,7 @@ from typing import Any
 
 from django import forms
 from django.contrib import messages
-from django.http import HttpResponse
+from django.http import HttpResponse, QueryDict
 from django.shortcuts import render
 from django.urls import path, reverse
 from django.views.decorators.http import require_POST
@@ -22,12 +22,14 @@ from annotator.pipelines.exports import FORMATS
 from annotator.queries.projects import classes
 from clipjury.errors import ClipjuryError
 from clipjury.formats.options import ReadOptions
+from clipjury.formats.spans import folded
 from clipjury.formats.times import parse_fps
 
 COLUMNS = ("video", "start", "end", "class", "labeller", "duration", "group")
 OPTIONAL_COLUMNS = COLUMNS[4:]
 # Each row is a few fields, and Django takes a thousand in all.
-CLASSES_SHOWN = 150
+CLASSES_CHOSEN = 200
+CLASSES_OFFERED = 25
 NAMES_SHOWN = 100
 # A select's value is a name after this sign, or else a word of ours.
 NAMED = "="
@@ -60,6 +62,9 @@ def transfer(request: Request, project_id: int) -> HttpResponse:
 @require_POST
 def preview(request: Request, project_id: int) -> HttpResponse:
     project = access.project(request.user, project_id, Role.LEAD)
+    # The choices outlast a correction of the file, but mean nothing for another.
+    if request.POST.get("previewed") != str(request.FILES.get("file")):
+        request.POST = QueryDict()
     form = bound(request, ImportForm)
     found = imports.Preview()
     try:
@@ -117,12 +122,23 @@ def _choices(request: Request, given: dict[str, Any]) -> imports.Choices:
     )
 
 
+def _shown(
+    matches: list[imports.ClassMatch], chosen: set[str], find: str
+) -> list[imports.ClassMatch]:
+    """Those with a choice made, which would be lost if hidden, and the next few."""
+    rest = [m for m in matches if m.name not in chosen and folded(find) in folded(m.name)]
+    rest.sort(key=lambda each: each.outcome == "matched")
+    names = {*sorted(chosen)[:CLASSES_CHOSEN], *(each.name for each in rest[:CLASSES_OFFERED])}
+    return [each for each in matches if each.name in names]
+
+
 def _controls(request: Request, project: Project, found: imports.Preview) -> dict[str, Any]:
     """Each control that this file needs, with what was last chosen in it."""
     offers = found.offers
     columns, labellers = _chosen(request, "ours", "theirs"), _renamed_labellers(request)
     targets = _chosen(request, "class_name", "class_target")
     ranks = _chosen(request, "class_name", "class_rank")
+    shown = _shown(found.classes, {*targets, *ranks}, request.POST.get("find", ""))
     tiers = request.POST.getlist("tier")
     ours = COLUMNS if "columns" in offers else ["video"] if "video" in offers else []
     header = offers.get("columns") or offers.get("video") or []
@@ -137,11 +153,8 @@ def _controls(request: Request, project: Project, found: imports.Preview) -> dic
             for name in ours
         ],
         "header": [(NAMED + name, name) for name in header[:NAMES_SHOWN]],
-        "matches": [
-            (each, targets.get(each.name), ranks.get(each.name, ""))
-            for each in found.classes[:CLASSES_SHOWN]
-        ],
-        "classes_hidden": max(0, len(found.classes) - CLASSES_SHOWN),
+        "matches": [(each, targets.get(each.name), ranks.get(each.name, "")) for each in shown],
+        "classes_hidden": len(found.classes) - len(shown),
         "unknown": sum(each.outcome == "unknown" for each in found.classes),
         "has_strangers": any(each.outcome != "matched" for each in found.classes),
         "targets": [(NAMED + each.name, each.name) for each in classes(project)],

@@ -25,7 +25,9 @@ class Video(BaseModel):
     annotations: list[Annotation] = Field([], fail_fast=True)
 
 
-_DATABASE = TypeAdapter(dict[str, Video])
+_DATABASE: TypeAdapter[dict[str, Video]] = TypeAdapter(
+    Annotated[dict[str, Video], Field(fail_fast=True)]
+)
 
 
 def read(document: dict[str, Any], name: str) -> Sheet:

@@ -47,6 +47,9 @@ def read(sheet: Sheet, options: ReadOptions) -> Sheet:
     out.sheet.offers = sheet.offers
     for line, why in sheet.problems:
         out.problem(sheet.place(line), why)
+    # BORIS writes three decimals and no thousands separator, so 1,800 has only one reading.
+    start_at = sheet.position("start")
+    sheet.decimal_mark = "," if any("," in row.cells[start_at] for row in sheet.rows) else "."
     parse, names = time_readers(sheet, "start", "end")["start"], VideoNames(options.videos)
     observed_in: dict[str, str] = {}
     for observation, events in _observations(sheet, parse, out).items():

@@ -7,7 +7,7 @@ from pathlib import PurePosixPath
 
 from clipjury.formats.converted import Converted
 from clipjury.formats.options import ReadOptions
-from clipjury.formats.sheet import Sheet, decoded
+from clipjury.formats.sheet import MAX_ROWS, Sheet, decoded, too_large
 from clipjury.formats.times import frame_ms
 
 TITLE = "UBI-Fights"
@@ -18,7 +18,10 @@ _FRAMES = re.compile(r'[\s,;]*+(?:"?[01](?:[.]0+)?"?(?:[\s,;]++|\Z))*+')
 
 
 def recognises(text: str) -> bool:
-    return bool(text.strip()) and _sound_until(text) >= min(len(text), 20)
+    """By its first ten frames, or all that it has."""
+    sound = text[: _sound_until(text[:1000])]
+    frames = sound.count("0") + sound.count("1")
+    return frames >= 10 or (frames > 0 and len(sound) == len(text))
 
 
 def _sound_until(text: str) -> int:
@@ -36,6 +39,8 @@ def read(files: Iterable[tuple[str, bytes]], name: str, options: ReadOptions) ->
             out.problem(f"{file}, line {line}", "Expected a 0 or a 1 for each frame.")
             continue
         frames = re.sub(r"[.]0+|[^01.]+", "", text)
+        if frames.count("01") + frames.count("10") > MAX_ROWS:
+            raise too_large(file, f"{MAX_ROWS:,} labels")
         video = f"{PurePosixPath(file).with_suffix('')}.mp4"
         for run in re.finditer("0+|1+", frames):
             stretch = frame_ms(run.start(), fps), frame_ms(run.end(), fps), CLASSES[run[0][0]]

@@ -8,7 +8,7 @@ from fractions import Fraction
 
 from clipjury.formats.converted import Converted
 from clipjury.formats.options import ReadOptions
-from clipjury.formats.sheet import Sheet
+from clipjury.formats.sheet import MAX_ROWS, Sheet, too_large
 from clipjury.formats.times import frame_ms
 from clipjury.formats.video_names import VideoNames
 
@@ -24,6 +24,8 @@ def recognises(text: str) -> bool:
 
 
 def read(text: str, name: str, options: ReadOptions) -> Sheet:
+    if text.count("\n") > MAX_ROWS:
+        raise too_large(name, f"{MAX_ROWS:,} rows")
     out, names = Converted(name, TITLE, by_labeller=False), VideoNames(options.videos)
     out.sheet.offers["fps"] = [str(FPS)]
     fps = options.fps or FPS

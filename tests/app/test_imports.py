@@ -240,6 +240,23 @@ def test_queries_do_not_grow_with_rows_and_a_repeat_takes_no_lock(team):
     assert set(queries(*"abc")) == {"SELECT"}
 
 
+def test_the_page_finds_a_class_among_many_and_applies_only_the_file_that_it_previewed(team):
+    content = TABLE + "".join(f"v{number},1,2,class-{number}\n" for number in range(400))
+
+    def post(**fields):
+        file = SimpleUploadedFile("many.csv", content.encode())
+        url = f"/projects/{team.project.pk}/transfer/preview/"
+        return team.client(team.lead).post(url, {"file": file, **fields})
+
+    assert b"class-399" not in post().content
+    assert b"What class-399 becomes" in post(previewed="many.csv", find="-399").content
+    choices = {"class_name": "class-399", "class_target": "=F", "unknown_classes": "ignore"}
+    post(previewed="other.csv", apply="yes", **choices)
+    assert team.table() == []
+    post(previewed="many.csv", apply="yes", **choices)
+    assert team.table() == [("v399", 1, 2, "F")]
+
+
 def test_the_command_imports_with_its_options(committing_team, tmp_path, capsys):
     path = tmp_path / "labels.csv"
     path.write_text("ID;Who;From;To;Label\nv;A;1,5;2,5;punch\n")

@@ -11,8 +11,8 @@ def page(site, open_page):
     return page
 
 
-def choose(page, text):
-    file = {"name": "labels.txt", "mimeType": "text/plain", "buffer": text.encode()}
+def choose(page, text, name="labels.csv"):
+    file = {"name": name, "mimeType": "text/plain", "buffer": text.encode()}
     page.get_by_label("File of labels").set_input_files(file)
 
 
@@ -55,7 +55,7 @@ def test_a_missing_rate_is_asked_for_and_a_new_file_starts_afresh(page):
 
     value = {"ranges": [{"start": 251, "end": 500}], "timelinelabels": ["F"]}
     annotation = {"completed_by": 2, "result": [{"type": "timelinelabels", "value": value}]}
-    choose(page, json.dumps([{"data": {"video": "c1.mp4"}, "annotations": [annotation]}]))
+    choose(page, json.dumps([{"data": {"video": "c1.mp4"}, "annotations": [annotation]}]), "a.json")
     page.get_by_label("Frames a second").fill("25")
     page.keyboard.press("Enter")
     page.get_by_label("label-studio-2").fill("admin")

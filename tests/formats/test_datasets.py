@@ -118,7 +118,7 @@ def test_a_table_cannot_be_voted_on(saved):
 
 
 @pytest.mark.parametrize(
-    "title", ["[draft] 1", "{draft}", "<draft>", "Round two 1 2 3 4", "1", "PK"]
+    "title", ["[draft] 1", "{draft}", "<draft>", "Round two 1 2 3 4", "1", "PK", ",,,\n" * 9]
 )
 def test_a_title_above_a_table_is_taken_for_no_other_format(saved, title):
     assert rows_of(saved(f"{title}\nvideo,start,end,class\nv,1,2,F")) == [("v", 1000, 2000, "F")]

@@ -139,6 +139,11 @@ def test_a_newer_boris_export_is_cut_at_its_own_file_lengths_less_its_offset(sav
     assert rows_of(saved(NEWER_BORIS)) == [("a", 50_000, 60_000, "F"), ("b", 0, 10_000, "F")]
 
 
+def test_boris_times_saved_with_decimal_commas_are_not_ambiguous(saved):
+    header = "Observation id|Media file|Behavior|Behavior type|Start (s)|Stop (s)\n"
+    assert rows_of(saved(header + "o|a.mp4|F|STATE|1,800|8,125")) == [("a", 1800, 8125, "F")]
+
+
 def test_two_observations_of_one_video_are_not_merged_unasked(saved):
     path = saved(NEWER_BORIS + NEWER_BORIS.splitlines()[1].replace("first", "second"))
     with pytest.raises(ClipjuryError, match="line 3: The observations 'first' and 'second'"):
