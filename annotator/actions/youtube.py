@@ -87,17 +87,12 @@ def _queue(
     added.job_ids += [video.job.pk for video in videos if video.job and video.job.active]
 
 
-def add_links(
-    project: Project,
-    links: Sequence[Link],
-    query: str = "",
-    groups: Mapping[str, str] | None = None,
-) -> Added:
+def add_links(project: Project, links: Sequence[Link], query: str = "") -> Added:
     """A playlist or channel gets a job that lists it, and then adds its videos."""
     lists = [{"link": link.url} for link in links if link.kind != "video"]
     with transaction.atomic():
         ids = (link.name for link in links if link.kind == "video")
-        added = add_youtube(project, ids, query, groups)
+        added = add_youtube(project, ids, query)
         added.listing_ids = [job.pk for job in jobs.enqueue_many(project, Job.Kind.LIST, lists)]
     return added
 

@@ -6,6 +6,7 @@ import time
 from base64 import b64encode
 from concurrent.futures import ThreadPoolExecutor
 from itertools import islice
+from types import SimpleNamespace
 from typing import Any
 
 import imageio_ffmpeg
@@ -22,7 +23,6 @@ OPTIONS = {
     # The best H.264 at up to 720p, with AAC: a browser plays that as it is.
     "format_sort": ["vcodec:h264", "res:720", "acodec:aac"],
     "merge_output_format": "mp4",
-    "max_filesize": recipe.MAX_BYTES,
     "skip_unavailable_fragments": False,
     "extractor_args": {"youtube": {"raise_incomplete_data": ["true"]}},
     "geo_bypass": False,
@@ -36,17 +36,6 @@ OPTIONS = {
 }
 UNFINISHED_STREAMS = ("is_live", "is_upcoming", "post_live")
 MAX_THUMBNAIL_BYTES = 100_000
-
-
-class Log(list[str]):
-    def debug(self, message: str) -> None:
-        if "larger than max-filesize" in message:  # yt-dlp skips such a file with no error
-            raise YouTubeFailed(Cause.TOO_LARGE)
-
-    def warning(self, message: str) -> None:
-        self.append(message)
-
-    error = warning
 
 
 def send(**message: Any) -> None:
@@ -96,6 +85,9 @@ def download(ydl: YoutubeDL, url: str, folder: str) -> dict[str, Any]:
     def on_progress(status: dict[str, Any]) -> None:
         nonlocal last_sent
         total = status.get("total_bytes") or status.get("total_bytes_estimate")
+        # yt-dlp's own `max_filesize` sees one piece at a time, and then skips with no error.
+        if (total or 0) > recipe.MAX_BYTES:
+            raise YouTubeFailed(Cause.TOO_LARGE)
         # The sound comes after the picture, and is a small part of the whole.
         is_picture = status["info_dict"].get("vcodec") != "none"
         if total and is_picture and time.monotonic() > last_sent + 0.5:
@@ -117,11 +109,12 @@ def download(ydl: YoutubeDL, url: str, folder: str) -> dict[str, Any]:
 
 
 def main() -> None:
-    request, log = json.loads(input()), Log()
+    request = json.loads(input())
+    log: list[str] = []
     cookies = request.pop("cookies")
     options = {
         **OPTIONS,
-        "logger": log,
+        "logger": SimpleNamespace(debug=lambda _: None, warning=log.append, error=log.append),
         "proxy": request.pop("proxy") or None,
         "cookiefile": io.StringIO(cookies) if cookies else None,
         "ffmpeg_location": imageio_ffmpeg.get_ffmpeg_exe(),

@@ -28,7 +28,9 @@ def _no_workers():
 
 
 @pytest.fixture
-def team(db):
+def team(db, monkeypatch):
+    # A heartbeat's own connection would wait for the end of the test's transaction.
+    monkeypatch.setattr("annotator.pipelines.attempt.HEARTBEAT_S", 3600)
     return Team()
 
 

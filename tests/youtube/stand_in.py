@@ -163,6 +163,9 @@ class Handler(BaseHTTPRequestHandler):
             return search_data()
         if path == "/videoplayback":
             return self.server.streams.get(asked["itag"])
+        if path.startswith("/embed/"):
+            client = {"clientName": "WEB_EMBEDDED_PLAYER", "clientVersion": "1"}
+            return f"ytcfg.set({json.dumps({'INNERTUBE_CONTEXT': {'client': client}})});".encode()
         if path.startswith("/vi/"):
             Image.new("RGB", (320, 180), "teal").save(jpeg := io.BytesIO(), "JPEG")
             return jpeg.getvalue()
