@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 from datetime import timedelta
 from typing import Any, TypeVar
@@ -12,6 +12,7 @@ import torch.distributed as dist
 from torch.utils.data import DataLoader, Dataset
 
 from clipjury.errors import ClipjuryError
+from training.reservation import reserved
 
 T = TypeVar("T")
 MAX_LOADER_WORKERS = 12
@@ -87,16 +88,33 @@ class World:
 
 
 @contextmanager
+def _own_device() -> Iterator[torch.device]:
+    """Alone, any free GPU. Under torchrun, a machine's first process reserves for all of them."""
+    device = best_device()
+    if device.type != "cuda":
+        yield device
+        return
+    gpus = map(torch.cuda.get_device_properties, range(torch.cuda.device_count()))
+    uuids, local = [str(gpu.uuid) for gpu in gpus], int(os.environ.get("LOCAL_WORLD_SIZE", 1))
+    with ExitStack() as stack:
+        if local == 1:
+            device = torch.device("cuda", stack.enter_context(reserved(uuids))[0])
+        elif device.index == 0:
+            stack.enter_context(reserved(uuids[:local], local))
+        torch.cuda.set_device(device)
+        yield device
+
+
+@contextmanager
 def joined() -> Iterator[World]:
     """Join torchrun's other processes, if there are any."""
-    device = best_device()
-    if device.type == "cuda":
-        torch.cuda.set_device(device)
-    if int(os.environ.get("WORLD_SIZE", 1)) == 1:
-        yield World(device)
-        return
-    # One process may wait long for another: with a warm cache beside a cold one, say.
-    dist.init_process_group("nccl" if device.type == "cuda" else "gloo", timeout=timedelta(hours=2))
-    yield World(device, dist.get_rank(), dist.get_world_size())
-    # Not after a failure: it would wait for processes that are waiting for this one.
-    dist.destroy_process_group()
+    with _own_device() as device:
+        if int(os.environ.get("WORLD_SIZE", 1)) == 1:
+            yield World(device)
+            return
+        # One process may wait long for another: with a warm cache beside a cold one, say.
+        backend = "nccl" if device.type == "cuda" else "gloo"
+        dist.init_process_group(backend, timeout=timedelta(hours=2))
+        yield World(device, dist.get_rank(), dist.get_world_size())
+        # Not after a failure: it would wait for processes that are waiting for this one.
+        dist.destroy_process_group()
