@@ -3,6 +3,7 @@ from typing import Any
 from django.urls import path
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers, status
+from rest_framework.exceptions import NotAuthenticated
 from rest_framework.request import Request
 from rest_framework.response import Response
 
@@ -63,6 +64,16 @@ class DraftSerializer(serializers.Serializer):
     version = IdField(required=False, help_text="The one edited. If it is stale you get a 409.")
     watched = WatchedField(required=False, max_length=MAX_MARKS)
     worked_ms = MillisecondsField(required=False, help_text="Time at work since the last save.")
+    labeller_id = IdField(
+        required=False, help_text="Whose work this is. If another is logged in, you get a 401."
+    )
+
+
+def _own_draft(labeller: User, body: dict[str, Any]) -> labelling.Draft:
+    # On a shared computer, an editor left open goes on saving after someone else has logged in.
+    if body.pop("labeller_id", labeller.pk) != labeller.pk:
+        raise NotAuthenticated("These marks are someone else's. Log in as them to save them.")
+    return labelling.Draft(**body)
 
 
 class SavedSerializer(serializers.Serializer):
@@ -114,7 +125,7 @@ class Draft(Endpoint):
     def put(self, request: Request, video_id: int) -> Response:
         """Save your marks without handing them in."""
         video = access.video_to_label(self.user, video_id)
-        draft = labelling.Draft(**self.valid(DraftSerializer))
+        draft = _own_draft(self.user, self.valid(DraftSerializer))
         saved = labelling.save_draft(self.user, video, draft)
         has_place = saved.state != Assignment.State.LAPSED
         return Response({"version": saved.version, "has_place": has_place})
@@ -125,7 +136,7 @@ class Ballot(Endpoint):
     def post(self, request: Request, video_id: int) -> Response:
         """Hand in your ballot, or revise it. No marks means "watched, nothing here"."""
         video = access.video_to_label(self.user, video_id)
-        draft = labelling.Draft(**self.valid(DraftSerializer))
+        draft = _own_draft(self.user, self.valid(DraftSerializer))
         saved, ballot = labelling.submit_ballot(self.user, video, draft)
         counted = ballot.status == ballot.Status.COUNTED
         return Response({"version": saved.version, "revision": ballot.revision, "counted": counted})

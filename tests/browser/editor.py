@@ -80,8 +80,8 @@ class Editor:
 
     def played_ms(self):
         self.drawn()
-        minutes, seconds = self.page.locator(".transport-now").inner_text().split(":")
-        return round(1000 * (60 * int(minutes) + float(seconds)))
+        parts = self.page.locator(".transport-now").inner_text().split(":")
+        return round(sum(1000 * 60**at * float(part) for at, part in enumerate(reversed(parts))))
 
     def play_on(self, for_ms):
         until_ms = self.played_ms() + for_ms

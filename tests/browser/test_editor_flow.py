@@ -1,11 +1,9 @@
-from pathlib import Path
-
 import pytest
 from playwright.sync_api import expect
 
+from tests.browser.axe import serious_violations
 from tests.browser.editor import Editor, clips, start
 
-AXE = Path(__file__).parents[2] / "frontend" / "node_modules" / "axe-core" / "axe.min.js"
 MARKUP = "<img src=x> & <b>bold</b>"
 
 
@@ -163,15 +161,10 @@ def test_sound_is_off_and_blur_and_greyscale_cover_every_picture(site, open_page
 
 @pytest.mark.parametrize("scheme", ["light", "dark"])
 def test_axe_finds_no_serious_violation(editor, scheme):
-    if not AXE.exists():
-        pytest.skip("needs axe-core: npm ci --prefix frontend")
     editor.page.emulate_media(color_scheme=scheme)
-    editor.page.evaluate(AXE.read_text())
     editor.mark(2, 3, "4")
     editor.saved()
     for keys in ("g 1", "Escape Escape ?", "Escape x", "Escape Enter"):
         editor.press(keys)
         editor.drawn()
-        violations = editor.page.evaluate("axe.run({ resultTypes: ['violations'] })")["violations"]
-        serious = [each for each in violations if each["impact"] in ("serious", "critical")]
-        assert not [(each["id"], each["nodes"][0]["html"]) for each in serious], keys
+        assert not serious_violations(editor.page), keys

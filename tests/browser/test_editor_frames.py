@@ -11,6 +11,13 @@ from tests.browser.editor import Editor
 from tests.videos import frame_number, numbered_video
 
 WIDTH, HEIGHT = 40, 32
+TIMINGS = {
+    "10": {"rate": 10},
+    "23.976": {"rate": "24000/1001"},
+    "29.97": {"rate": "30000/1001"},
+    "60": {"rate": 60},
+    "variable": {"rate": "30000/1001", "variable": True},
+}
 
 
 def frame_on_screen(editor):
@@ -23,15 +30,24 @@ def frame_on_screen(editor):
     return frame_number(Image.open(BytesIO(editor.page.screenshot(clip=box))))
 
 
-@pytest.mark.parametrize("rate", ["10", "24000/1001", "30000/1001", "60", "variable"])
-def test_edges_are_frame_exact_at_the_start_and_after_an_hour(site, open_page, tmp_path, rate):
-    path = tmp_path / "hour.mp4"
-    timing = {"rate": "30000/1001", "variable": True} if rate == "variable" else {"rate": rate}
-    times_s = numbered_video(path, seconds=3660, size=(WIDTH, HEIGHT), b_frames=2, **timing)
-    project = site.project(roles={"labeller-1": "labeller"})
-    # The smallest frame store there is: this test has no use for it.
-    site.admin.api("PATCH", f"projects/{project['id']}/", {"fps": 1, "size": 32})
-    site.wait_for_job(site.upload(project, path)["job"])
+@pytest.fixture(scope="module")
+def hours(site, tmp_path_factory):
+    """A project, job and frame times for each rate. One is encoded while another is prepared."""
+    made = {}
+    for name, timing in TIMINGS.items():
+        path = tmp_path_factory.mktemp("hour") / "hour.mp4"
+        times_s = numbered_video(path, seconds=3660, size=(WIDTH, HEIGHT), b_frames=2, **timing)
+        project = site.project(roles={"labeller-1": "labeller"})
+        # The smallest frame store there is: these tests have no use for it.
+        site.admin.api("PATCH", f"projects/{project['id']}/", {"fps": 1, "size": 32})
+        made[name] = project, site.upload(project, path)["job"], times_s
+    return made
+
+
+@pytest.mark.parametrize("rate", TIMINGS)
+def test_edges_are_frame_exact_at_the_start_and_after_an_hour(site, open_page, hours, rate):
+    project, job, times_s = hours[rate]
+    site.wait_for_job(job)
     person = site.people["labeller-1"]
     editor = Editor(open_page(person), person, project).open_next()
 

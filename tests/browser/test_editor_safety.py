@@ -3,7 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.editor import clips, start
+from tests.browser.editor import Editor, clips, start
 from tests.site import PASSWORD
 
 FIGHT, CROWD = (2000, 5000, "F"), (8000, 9000, "LPG")
@@ -36,7 +36,7 @@ def test_another_browser_resumes_the_draft_where_watching_stopped(editor, open_p
     editor.press("4 ArrowRight*7 4")
     editor.saved()
     editor.page.close()
-    elsewhere = type(editor)(open_page(editor.person), editor.person, editor.project).open_next()
+    elsewhere = Editor(open_page(editor.person), editor.person, editor.project).open_next()
     elsewhere.rests_at(700)
     assert elsewhere.listed() == [("0:00.000", "0:00.700", "F")]
 
@@ -88,6 +88,18 @@ def test_an_expired_login_keeps_the_work(editor, where):
     editor.page.bring_to_front()
     editor.ready(editor.video_id)
     assert editor.saved() == [FIGHT]
+
+
+def test_a_tab_left_open_does_not_save_into_the_next_persons_draft(site, open_page):
+    project = site.project(clips(site))
+    first, second = (site.people[f"labeller-{number}"] for number in (1, 2))
+    editor = Editor(open_page(first), first, project).open_next()
+    second.api("POST", f"projects/{project['id']}/next/", {})
+    login = {"name": "sessionid", "value": second.http.cookies["sessionid"], "url": site.url}
+    editor.page.context.add_cookies([login])
+    editor.mark(2, 5, "4")
+    expect(editor.problem).to_contain_text("Your login has expired")
+    assert second.api("GET", f"videos/{editor.video_id}/task/")["marks"] == []
 
 
 @pytest.mark.parametrize(("answer", "kept"), [("Keep this", CROWD), ("Use the other", FIGHT)])

@@ -19,6 +19,7 @@ interface Receipt {
 
 /** What a draft needs from the page around it. */
 export interface DraftHost {
+  labeller_id: number;
   clock: WorkClock;
   /** Null until the video has loaded. */
   playhead_ms(): number | null;
@@ -170,6 +171,7 @@ export class Draft {
         watched: watched.map(({ start_ms, end_ms }) => [start_ms, end_ms]),
         version: this.version,
         worked_ms,
+        labeller_id: this.host.labeller_id,
       });
       this.version = receipt.version;
       this.hasPlace = receipt.has_place ?? true;

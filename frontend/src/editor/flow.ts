@@ -22,6 +22,7 @@ export class Flow {
   private current: { task: Task; draft: Draft } | null = null;
   private upcoming: { task: Promise<Task | null>; asked_ms: number } | null = null;
   private submitFailure: ApiError | null = null;
+  private failing = false;
   private busy = false;
   private readonly clock = new WorkClock();
 
@@ -50,6 +51,7 @@ export class Flow {
     const { sheet, player, project } = this;
     const loading = player.load(task.video);
     const draft = new Draft(task, sheet, new Shelf(this.user_id, task.video.id), {
+      labeller_id: this.user_id,
       clock: this.clock,
       playhead_ms: () => (player.ready ? player.time_ms : null),
       showState: () => this.showState(),
@@ -134,7 +136,7 @@ export class Flow {
         `Your ballot on ${task.video.name} is kept, but not counted: its place had been given away.`,
       );
     }
-    await this.moveOn();
+    await this.moveOn(1);
   }
 
   private preload(after: Task): void {
@@ -149,7 +151,7 @@ export class Flow {
     });
   }
 
-  private async moveOn(): Promise<void> {
+  private async moveOn(newlyDone = 0): Promise<void> {
     const { upcoming, player, project } = this;
     this.upcoming = null;
     this.sheet.freeze(true);
@@ -157,8 +159,9 @@ export class Flow {
     let next = fresh ? await upcoming.task : null;
     let failure = null;
     if (next) {
+      // It was counted before the last video was finished with.
       const { done, left } = next.progress;
-      next.progress = { done: done + 1, left: left - 1 };
+      next.progress = { done: done + newlyDone, left: left - 1 };
     }
     try {
       next ??= await api<Task | null>("POST", `projects/${project.id}/next/`, {});
@@ -194,6 +197,9 @@ export class Flow {
     const { draft } = this.current;
     const { submitFailure } = this;
     status.showSaving(draft);
+    // Whatever stopped the saving may have stopped the video too.
+    if (this.failing && !draft.failure) this.player.retry();
+    this.failing = draft.failure !== null;
     if (submitFailure) {
       const advice = submitFailure.passing ? "Your marks are kept: submit again later." : "";
       status.showProblem(submitFailure, `Not submitted. ${submitFailure.message} ${advice}`);

@@ -52,6 +52,11 @@ export class Guidelines {
     find('header [data-command="guidelines"]', HTMLElement).ariaExpanded = String(this.open);
   }
 
+  /** After the project's examples have changed. */
+  refresh(): void {
+    find(".panel-body", HTMLElement, this.panel).replaceChildren(...this.sections());
+  }
+
   private sections(): HTMLElement[] {
     const { classes, guideline, examples } = this.project;
     const codes = classCodes(classes.length);

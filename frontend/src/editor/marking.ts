@@ -56,6 +56,7 @@ export class Marking {
       this.class_id = class_id;
       if (changing) sheet.put({ ...changing, class_id }, changing);
       else if (whole) {
+        if (this.markedInParts) say(`The whole video is now ${name}. Undo brings your marks back.`);
         sheet.setOpen(null);
         sheet.put({ start_ms: 0, end_ms: player.frames.duration_ms, class_id });
       } else if (onlyChoosing) {
@@ -190,13 +191,17 @@ export class Marking {
     else say("Select a mark first: click it, or jump to it with ↑ or ↓.");
   }
 
+  private get markedInParts(): boolean {
+    const { duration_ms } = this.player.frames;
+    return this.sheet.marks.some((mark) => mark.end_ms - mark.start_ms < duration_ms);
+  }
+
   /** A short clip with no marks in parts is labelled whole, unless it is paused partway. */
   private wantsWholeClip(): boolean {
     const { sheet, player } = this;
     const { duration_ms } = player.frames;
     const partway = !player.direction && player.time_ms > 0 && player.time_ms < duration_ms;
-    const inParts = sheet.marks.some((mark) => mark.end_ms - mark.start_ms < duration_ms);
-    return isShortClip(duration_ms, this.project) && !partway && !inParts && !sheet.open;
+    return isShortClip(duration_ms, this.project) && !partway && !this.markedInParts && !sheet.open;
   }
 
   /** The moment meant by a key press: during playback, what was on screen a reaction ago. */
