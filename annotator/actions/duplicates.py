@@ -79,6 +79,11 @@ def _kept_apart(video: Video) -> set[int]:
 def _match(video: Video, other: Video, shared: Shared, apart: bool) -> Match:
     if other.pk < video.pk:
         video, other, shared = other, video, shared.swapped()
+    # The last tenth of a second can reach past a video's end.
+    left_ms = (
+        (video.duration_ms or 0) - shared.first_ms,
+        (other.duration_ms or 0) - shared.second_ms,
+    )
     state = Match.State.INTRO if shared.kind == Kind.INTRO else Match.State.JOINED
     return Match(
         project_id=video.project_id,
@@ -86,7 +91,7 @@ def _match(video: Video, other: Video, shared: Shared, apart: bool) -> Match:
         second=other,
         first_ms=shared.first_ms,
         second_ms=shared.second_ms,
-        length_ms=shared.length_ms,
+        length_ms=max(0, min(shared.length_ms, *left_ms)),
         mirrored=shared.mirrored,
         state=Match.State.UNDONE if apart else state,
         insert=shared.kind == Kind.INSERT,

@@ -1169,8 +1169,8 @@ class Migration(migrations.Migration):
                 (
                     "pk",
                     models.CompositePrimaryKey(
-                        "project",
                         "key",
+                        "project",
                         "video",
                         blank=True,
                         editable=False,

@@ -7,7 +7,8 @@ from annotator.models.videos import Media, Video
 class FootageKey(models.Model):
     """The index in which a new video looks for its copies: up to two rows a second of footage."""
 
-    pk = models.CompositePrimaryKey("project", "key", "video")
+    # The key comes first, or PostgreSQL may read the whole of a project that it thinks small.
+    pk = models.CompositePrimaryKey("key", "project", "video")
     project = models.ForeignKey(Project, models.CASCADE, related_name="+", db_index=False)
     key = models.BigIntegerField()
     video = models.ForeignKey(Video, models.CASCADE, related_name="+")
