@@ -252,6 +252,7 @@ def test_a_lead_steers_a_video_from_its_page(start, site):
     expect(review.page.locator("#notes")).to_contain_text("lead: It counts")
 
     review.act("Make the stretch an example", confirm="Add the example")
+    expect(review.page.locator("#guidelines .example")).to_have_count(1)
     examples = labeller.api("GET", f"projects/{review.project['id']}/")["examples"]
     assert review.named(examples) == [(2000, 8000, "F")]
 

@@ -212,8 +212,10 @@ export class Flow {
     else if (!queue) {
       const next = after.disputes.find(({ start_ms }) => start_ms >= dispute.end_ms);
       this.take(next ?? after.disputes[0]);
-    } else if (item && remaining(item)) this.take(item);
-    else {
+    } else if (item && remaining(item)) {
+      this.take(item);
+      this.lookAhead();
+    } else {
       queue.left = Math.max(0, queue.left - 1);
       await this.moveOn();
     }
@@ -230,22 +232,17 @@ export class Flow {
   private async moveOn(): Promise<void> {
     const { desk, queue } = this;
     if (!queue) return;
-    let failure = null;
-    try {
-      const next = await queue.next(desk.review);
-      if (next) {
-        await desk.show(next.review);
-        this.take(next.item);
-        this.lookAhead();
-        return;
-      }
-    } catch (error) {
-      if (!(error instanceof ApiError)) throw error;
-      failure = error;
+    const next = await queue.next(desk.review).catch((error: unknown) => {
+      desk.clear();
+      throw error;
+    });
+    if (next) await desk.show(next.review);
+    else {
+      desk.clear();
+      showFinished(null, queue.left, this.made.length);
     }
-    this.item = null;
-    desk.clear();
-    showFinished(failure, queue.left, this.made.length);
+    this.take(next?.item);
+    this.lookAhead();
   }
 
   private lookAhead(): void {
@@ -290,8 +287,9 @@ export class Flow {
         showProblem(null);
         await work();
       } catch (error) {
-        if (error instanceof ApiError) showProblem(error, error.message);
-        else reportError(error);
+        if (!(error instanceof ApiError)) reportError(error);
+        else if (desk.review) showProblem(error, error.message);
+        else showFinished(error, 0, this.made.length);
       }
       if (--this.busy) desk.gate.close();
       else if (desk.review) desk.gate.openOnceShown();

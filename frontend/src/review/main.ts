@@ -38,10 +38,11 @@ const words = new Words(project.classes);
 const names = new Names();
 const selecting = new Selecting(desk);
 const flow = new Flow(desk, words, queue);
-const oversight = boot.may_rule ? new Oversight(desk, flow, names) : null;
+const guidelines = new Guidelines(project);
+const oversight = boot.may_rule ? new Oversight(desk, flow, names, guidelines) : null;
 showTransport(player);
 
-const parts = { desk, flow, selecting, names, preferences, guidelines: new Guidelines(project) };
+const parts = { desk, flow, selecting, names, preferences, guidelines };
 const keys = [
   ...(oversight ? [...rulingKeys(parts), ...oversight.bindings] : []),
   ...lookingKeys(parts),

@@ -2,6 +2,7 @@ import { api, ApiError } from "../api/client";
 import type { Example } from "../api/types";
 import { find } from "../dom/elements";
 import { openForm } from "../editor/forms";
+import type { Guidelines } from "../editor/guidelines";
 import { say } from "../editor/messages";
 import type { Binding } from "../keys/table";
 import { stretchAt } from "../time/search";
@@ -32,6 +33,7 @@ export class Oversight {
     private readonly desk: Desk,
     private readonly flow: Flow,
     private readonly names: Names,
+    private readonly guidelines: Guidelines,
   ) {
     const call =
       (method: "POST" | "PATCH" | "DELETE", path: string, done: string, body?: object) => () =>
@@ -90,6 +92,7 @@ export class Oversight {
     this.withForm("example", async (id, fields) => {
       const body = { ...fields, start_ms, end_ms };
       project.examples.push(await api<Example>("POST", `videos/${id}/examples/`, body));
+      this.guidelines.refresh();
       return "The example is in the guidelines.";
     });
   }

@@ -12,7 +12,7 @@ export function showFinished(failure: ApiError | null, left: number, ruled: numb
   let text = filtered
     ? `${tally}No dispute that matches these filters is waiting.`
     : `${tally}When a video’s ballots give no majority on some stretch, it waits here.`;
-  if (failure) [title, text] = ["The next dispute did not come", `${tally}${failure.message}`];
+  if (failure) [title, text] = ["That did not go through", `${tally}${failure.message}`];
   else if (left) {
     title = "That was the last one";
     text = `${tally}The queue still holds the ${plural(left, "dispute")} that you passed over.`;

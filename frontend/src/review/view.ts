@@ -1,5 +1,5 @@
 import { element, find, oncePerFrame, setText } from "../dom/elements";
-import { stretchAt } from "../time/search";
+import { clamp, stretchAt } from "../time/search";
 import type { Lane } from "../timeline/lanes";
 import type { Timeline } from "../timeline/timeline";
 import type { Desk } from "./desk";
@@ -84,7 +84,8 @@ export class View {
     part("notes-section").hidden = !review.notes.length;
     part("notes").replaceChildren(...review.notes.map((note) => noteEntry(note, names, notes)));
 
-    const scene = { review, words, ballots: names.ballots(review), height_px: footage ? 18 : 34 };
+    const height_px = footage ? 18 : clamp(Math.floor(220 / review.ballots.length), 18, 44);
+    const scene = { review, words, ballots: names.ballots(review), height_px };
     return { scene, lanes: reviewLanes(scene), hidden: names.hidden };
   }
 

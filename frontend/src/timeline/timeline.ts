@@ -3,7 +3,7 @@ import { element, oncePerFrame } from "../dom/elements";
 import type { Extent, Player } from "../player/player";
 import { clamp } from "../time/search";
 import { Film } from "./film";
-import { type Drag, type Lane, type Pointer, stack } from "./lanes";
+import { type Drag, FILM_PX, type Lane, type Pointer, RULER_PX, stack } from "./lanes";
 import { Painter } from "./painter";
 import { Viewport } from "./viewport";
 
@@ -210,8 +210,9 @@ export class Timeline {
 
   private laneAt(event: MouseEvent): Lane | undefined {
     const y_px = event.clientY - this.track.getBoundingClientRect().top;
-    return this.layout.rows.find((row) => row.top_px <= y_px && y_px < row.top_px + row.height_px)
-      ?.lane;
+    if (y_px < RULER_PX + FILM_PX) return undefined;
+    // The gap above a lane counts as that lane: thin lanes are easy to miss.
+    return this.layout.rows.find((row) => y_px < row.top_px + row.height_px)?.lane;
   }
 
   /** A drag held beyond either side scrolls that way, faster the further out it is. */
