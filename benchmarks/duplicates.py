@@ -23,8 +23,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from benchmarks import DATA, copies
-from benchmarks.copies import BEYOND, SEEN, UNSEEN, Original
+from benchmarks import DATA
+from benchmarks import _copies as copies
+from benchmarks._copies import BEYOND, SEEN, UNSEEN, Original
 from clipjury.algorithms.duplicates import candidates, filing_keys, search_keys, with_room
 from clipjury.algorithms.footage import RATE, SIDE, Footage
 from clipjury.algorithms.matches import Kind, settled

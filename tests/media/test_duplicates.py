@@ -3,7 +3,7 @@ import random
 import numpy as np
 import pytest
 
-from benchmarks import copies
+from benchmarks import _copies as copies
 from benchmarks import duplicates as benchmark
 from clipjury.algorithms.footage import Footage
 from clipjury.algorithms.shared_footage import best_shared
