@@ -9,6 +9,7 @@ from django.core.management import call_command
 from hypothesis import given
 from hypothesis import strategies as st
 
+from annotator import storage
 from annotator.actions import jobs, projects, runs
 from annotator.models import Job, Run
 from annotator.pipelines import train_folders, trainer
@@ -17,7 +18,7 @@ from annotator.pipelines.train import LOSS_POINTS, with_loss
 from clipjury.formats.run import CHECKPOINT, RunConfig
 from clipjury.processes import Cancelled
 from tests.app.building import build, filmed
-from tests.app.running import names_on
+from tests.app.running import crowd_build, names_on
 
 
 def command(*arguments):
@@ -92,16 +93,8 @@ def test_a_run_resumes_scores_another_build_and_classifies(
 
 
 def test_unusable_weights_fail_the_run_under_their_own_name(team, tmp_path):
-    for number in range(2):
-        filmed(
-            team,
-            tmp_path / f"{number}.mp4",
-            f"v{number}",
-            (0, 2, "F"),
-            seconds=2,
-            first_number=99 * number,
-        )
-    build(team, val_percent=50)
+    crowd_build(team, videos=2)
+    storage.local_path("absent").touch()
     config = RunConfig(weights="offline")
     runs.start_run(team.project, team.admin, config, start_folder=str(tmp_path / "offline"))
     team.work()

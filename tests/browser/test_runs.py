@@ -6,6 +6,7 @@ from playwright.sync_api import expect
 
 from clipjury.formats.build import MANIFEST, Manifest
 from clipjury.formats.run import RunConfig
+from tests.browser.axe import serious_violations
 from tests.scripted_runs import write_run
 from tests.videos import numbered_video
 
@@ -56,7 +57,7 @@ def test_from_a_confusion_cell_to_a_corrected_label_a_new_run_and_new_footage(
     expect(sample).to_have_js_property("videoWidth", 32)
 
     page.get_by_role("link", name="Review the label").click()
-    expect(page.locator("#workspace")).to_be_visible()
+    expect(page.locator("#review[data-ready]")).to_be_attached()
     with page.expect_response(lambda response: response.request.method == "POST"):
         page.keyboard.press("1")
     page.goto(cell_url)
@@ -65,6 +66,7 @@ def test_from_a_confusion_cell_to_a_corrected_label_a_new_run_and_new_footage(
     # N on all four seconds gives three samples.
     expect(page.get_by_role("heading", name="3 samples")).to_be_visible(timeout=TRAINER_MS)
     expect(page.get_by_role("heading", name="Loss by epoch")).to_be_visible()
+    assert serious_violations(page) == []
     run_url = page.url
 
     page.get_by_label("Drop a video here").set_input_files(clips[0])
@@ -74,6 +76,7 @@ def test_from_a_confusion_cell_to_a_corrected_label_a_new_run_and_new_footage(
     page.get_by_role("button", name="Play").last.click()
     expect(page.locator("video")).to_have_js_property("ended", True)
     assert page.locator("video").evaluate("video => video.played.start(0)") >= 2
+    assert serious_violations(page) == []
 
     page.goto(run_url)
     page.get_by_role("button", name="Make an ONNX file").click()
