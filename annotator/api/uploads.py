@@ -121,6 +121,10 @@ class OneUpload(Tus):
             receive(upload, self.number("Upload-Offset"), request._request.read)
         except Upload.DoesNotExist:
             raise NotFound("The upload was cancelled.") from None
+        except OSError as error:
+            raise ClipjuryError(
+                f"The server could not store the file: {error.strerror}."
+            ) from error
         headers = {"Upload-Offset": str(received_bytes(upload))}
         return Response(status=status.HTTP_204_NO_CONTENT, headers=headers)
 

@@ -21,7 +21,6 @@ from annotator.models import Project, Role, User, Video
 from annotator.pipelines import cleanup
 from annotator.pipelines.ingest import ingest
 from annotator.queries import videos
-from clipjury.errors import ClipjuryError
 
 MAX_CHOSEN = 20_000
 
@@ -136,11 +135,7 @@ class Bulk(Endpoint):
     ) -> tuple[Project, QuerySet[Video], dict[str, Any]]:
         project = access.project(self.user, project_id, Role.LEAD)
         body = self.valid(serializer)
-        wanted = set(body.pop("videos"))
-        found = project.videos.filter(pk__in=wanted)
-        if missing := wanted - set(found.values_list("pk", flat=True)):
-            raise ClipjuryError(f"{project} has no video {min(missing)}, so nothing was done.")
-        return project, found, body
+        return project, videos.by_ids(project, body.pop("videos")), body
 
 
 class ChangeVideos(Bulk):

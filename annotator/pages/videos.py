@@ -39,6 +39,7 @@ class BulkForm(forms.Form):
     action = forms.ChoiceField(
         choices=[(name, name) for name in (*FLAGS, *VALUES, "retry", "cancel", "fetch", "delete")]
     )
+    videos = forms.Field(required=False, widget=forms.MultipleHiddenInput)
     everything = forms.BooleanField(required=False)
     given_group = forms.CharField(required=False)
     event = forms.CharField(required=False)
@@ -47,9 +48,9 @@ class BulkForm(forms.Form):
     )
     confirmed = forms.IntegerField(required=False)
 
-    def __init__(self, project: Project, **options: Any) -> None:
-        super().__init__(**options)
-        self.fields["videos"] = forms.ModelMultipleChoiceField(project.videos, required=False)
+    def clean_videos(self) -> list[int]:
+        one = forms.IntegerField(min_value=0, max_value=videos.MAX_ID)
+        return [one.clean(text) for text in self.cleaned_data["videos"]]
 
 
 @require_safe
@@ -60,7 +61,7 @@ def library(request: Request, project_id: int) -> HttpResponse:
     stages = videos.stage_counts(project)
     filtered = any(chosen.form.cleaned_data.values())
     if not filtered:
-        paginator.count = sum(stages.values())  # type: ignore[misc]
+        paginator.count = sum(stages.values())
     page = paginator.get_page(request.GET.get("page"))
     if chosen.form.cleaned_data.get("class_id"):
         sightings.record(request.user, (video.pk for video in page))
@@ -94,7 +95,7 @@ def disk_use(request: Request, project_id: int) -> HttpResponse:
 def bulk(request: Request, project_id: int) -> HttpResponse:
     """The query string is the library's own, for its filters and to come back to it."""
     project = access.project(request.user, project_id, Role.LEAD)
-    given = cleaned(request, BulkForm, project=project)
+    given = cleaned(request, BulkForm)
     chosen = _chosen(request, project, given)
     if given["action"] != "delete":
         done, count = _apply(project, chosen, given)
@@ -114,7 +115,7 @@ def _chosen(request: Request, project: Project, given: dict[str, Any]) -> QueryS
     matching = videos.VideoFilter(request.GET, project.videos.all())
     if not matching.is_valid():
         raise ClipjuryError("Those filters are not valid, so nothing was done.")
-    chosen = matching.qs if given["everything"] else given["videos"]
+    chosen = matching.qs if given["everything"] else videos.by_ids(project, given["videos"])
     if not chosen.exists():
         raise ClipjuryError("Tick some videos first.")
     return chosen

@@ -9,6 +9,7 @@ from annotator import storage
 from annotator.models import Ballot, Build, FrameStore, Instance, Job, Media, Project, Video
 from annotator.queries.builds import touching
 from annotator.queries.totals import totals
+from clipjury.errors import ClipjuryError
 
 STATES = {
     **{stage: (title, Q(stage=stage)) for stage, title in Video.Stage.choices},
@@ -17,6 +18,7 @@ STATES = {
     "stuck": ("Nobody left to label it", Q(stuck=True)),
     "practice": ("Practice", Q(practice=True)),
 }
+MAX_ID = 2**63 - 1
 SEARCHED = ("name", "group", "event", "title", "channel", "query")
 
 
@@ -30,7 +32,9 @@ class VideoFilter(filters.FilterSet):
         empty_label="Any state",
     )
     source = filters.ChoiceFilter(choices=Video.Source.choices, empty_label="Any source")
-    class_id = filters.NumberFilter(method="by_class", label="Has this class in the table")
+    class_id = filters.NumberFilter(
+        method="by_class", label="Has this class in the table", min_value=0, max_value=MAX_ID
+    )
     group = filters.CharFilter()
 
     def by_text(self, videos: QuerySet[Video], _: str, text: str) -> QuerySet[Video]:
@@ -47,6 +51,16 @@ class VideoFilter(filters.FilterSet):
 def library(project: Project) -> QuerySet[Video]:
     videos = project.videos.select_related("media", "job", "proposed_by")
     return videos.defer("job__log").order_by("-id")
+
+
+def by_ids(project: Project, video_ids: list[int]) -> QuerySet[Video]:
+    found = project.videos.filter(pk__in=video_ids)
+    if missing := set(video_ids) - set(found.values_list("pk", flat=True)):
+        raise ClipjuryError(
+            f"{project} has no video number {min(missing)} (was it just deleted?), "
+            "so nothing was done."
+        )
+    return found
 
 
 def stage_counts(project: Project) -> dict[str, int]:

@@ -105,6 +105,12 @@ def test_nothing_is_done_with_a_bad_filter_or_another_projects_video(team):
     assert not Video.objects.filter(excluded=True).exists()
 
 
+def test_numbers_too_large_for_the_database_are_refused(team):
+    team.agreed()
+    assert team.api(team.lead, "GET", f"~/videos/?class_id={10**30}").status_code == 400
+    assert "less than or equal" in bulk(team, action="exclude", videos=[10**30])
+
+
 def test_an_event_ties_whole_groups_and_can_be_taken_off(team, clip):
     a, b, c, d = (team.video(name).pk for name in "abcd")
 

@@ -24,11 +24,14 @@ def library(site, open_page, project):
     return page
 
 
-def test_a_folder_of_classes_is_uploaded_labelled_and_deleted(site, open_page, dataset):
+def test_a_dropped_folder_of_classes_is_labelled_and_deleted(site, open_page, dataset):
     project = site.project(roles=ROLES)
     page = library(site, open_page, project)
     page.get_by_label("Folder names are").select_option("final")
-    page.get_by_label("A folder").set_input_files(dataset)
+    browser = page.context.new_cdp_session(page)
+    dragged = {"items": [], "files": [str(dataset)], "dragOperationsMask": 1}
+    for step in ("dragEnter", "dragOver", "drop"):
+        browser.send("Input.dispatchDragEvent", {"type": step, "x": 600, "y": 400, "data": dragged})
     page.get_by_role("dialog").get_by_label("calm").select_option("N")
     page.get_by_role("button", name="Upload", exact=True).click()
     expect(page.locator("#upload-summary")).to_have_text("2 of 2 uploaded")
@@ -78,6 +81,17 @@ def test_an_upload_resumes_after_a_break_and_a_reload(site, open_page, dataset, 
     expect(page.locator("#upload-summary")).to_have_text("1 of 2 uploaded, 1 failed")
     expect(page.get_by_text("notes.txt: The file is not a video")).to_be_visible()
     assert sorted(filter(None, offsets)) == ["0", "0", str(32 * 2**20)]
+
+
+def test_a_video_known_from_its_labels_is_given_its_file(site, open_page, dataset):
+    project = site.project(roles=ROLES)
+    table = {"file": ("table.csv", b"video,start,end,class\nlost,0,2,F\n")}
+    site.admin.api("POST", f"projects/{project['id']}/import/", files=table)
+    page = library(site, open_page, project)
+    with page.expect_file_chooser() as chooser:
+        page.get_by_role("button", name="Add the file of lost").click()
+    chooser.value.set_files(dataset / "F" / "001.mp4")
+    expect(page.get_by_role("row", name="lost")).to_contain_text("4 s")
 
 
 def test_videos_are_screened_by_keyboard(site, open_page, dataset):

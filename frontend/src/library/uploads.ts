@@ -101,6 +101,10 @@ export class Uploads {
       onBeforeRequest: (request) => {
         request.setHeader("X-CSRFToken", csrfToken());
       },
+      // Else a proxy's error while the server restarts would begin the upload anew.
+      onAfterResponse: (request, response) => {
+        if (request.getMethod() === "HEAD" && response.getStatus() >= 500) throw new Error();
+      },
       // By default it gives up as soon as the browser is offline.
       onShouldRetry: (error) => {
         const status = error.originalResponse?.getStatus() ?? 0;
