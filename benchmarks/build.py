@@ -1,7 +1,10 @@
 """From videos to a trainable dataset, against cutting each sample with an FFmpeg call of its own.
 
 The footage is 120 real clips of `fights`, joined into 8 videos of 720p30 H.264. Each has one
-scripted instance on its middle four fifths, as about that much of the paper's is labelled.
+scripted instance from end to end, which gives nearly a sample a second. That is our best case: our
+time goes with the footage, and the baseline's with the samples. `cold_speedup_paper_density` scales
+the baseline to the paper's 80,758 samples in 30 hours of instances; unlabelled footage lowers it
+further.
 
 The baseline seeks to each sample, and writes it at 10 fps and 224×224 with the frame store's own
 encoder settings, as many calls at once as there are cores. It starts over after any change.
@@ -30,6 +33,7 @@ from clipjury.media import command
 from clipjury.media.frames import STORE_ENCODING
 
 VIDEOS, CLIPS_A_VIDEO = 8, 15
+PAPER_SAMPLES_A_SECOND = 80_758 / (30 * 3600)
 
 
 def run() -> dict[str, float | None]:
@@ -43,8 +47,11 @@ def run() -> dict[str, float | None]:
             ours = process.submit(_ours, folder, sources).result()
         manifest = Manifest.read(folder / "cold" / MANIFEST)
         baseline_s = seconds(lambda: _cut_each_sample(folder, manifest))
+    cold_speedup = baseline_s / ours["cold_s"]
+    density = ours["samples"] / ours["video_s"]
     return {
-        "cold_speedup": baseline_s / ours["cold_s"],
+        "cold_speedup": cold_speedup,
+        "cold_speedup_paper_density": cold_speedup * PAPER_SAMPLES_A_SECOND / density,
         "rebuild_speedup": baseline_s / ours["rebuild_s"],
         "baseline_s": baseline_s,
         **ours,

@@ -34,6 +34,7 @@ def measure(folder: Path, sources: list[Path]) -> dict[str, float]:
     return {
         "cold_s": cold_s,
         "rebuild_s": rebuild_s,
+        "video_s": sum(video.duration_ms or 0 for video in real.videos.all()) / 1000,
         "samples": real.builds.get(number=1).figures.sample_count,
         "paper_rebuild_s": paper_rebuild_s,
         "paper_samples": paper.builds.get(number=1).figures.sample_count,
@@ -47,7 +48,7 @@ def _cold(project: Project, folder: Path, sources: list[Path]) -> None:
     labels = []
     for video in project.videos.all():
         length_ms = video.duration_ms or 0
-        ballot = [Mark(length_ms // 10, length_ms * 9 // 10, "F")]
+        ballot = [Mark(0, length_ms, "F")]
         labels.append((video.name, length_ms, {f"script-{n}": ballot for n in range(4)}))
     _label(project, folder, labels)
     _build(project, folder / "cold")
