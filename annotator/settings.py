@@ -166,6 +166,7 @@ REST_FRAMEWORK = {
 }
 REST_KNOX = {"AUTH_HEADER_PREFIX": "Bearer", "TOKEN_TTL": None}
 SPECTACULAR_SETTINGS = {
+    "OAS_VERSION": "3.1.0",  # the schemas that come from pydantic are not valid in 3.0
     "TITLE": "clipjury",
     "VERSION": "1",
     "DESCRIPTION": "Times are integer milliseconds, half-open, from a video's first frame.",
