@@ -108,6 +108,7 @@ def claim(job_id: int, worker: str) -> Job | None:
             started_at=now,
             ended_at=None,
             progress=0,
+            resumed_from=0,
             stage="",
         )
         return Job.objects.select_related("project").get(pk=job_id) if claimed else None
@@ -120,7 +121,11 @@ def _this_attempt(job: Job) -> QuerySet[Job]:
 def renew(job: Job) -> bool:
     """Store an attempt's progress. False means that it was cancelled or replaced."""
     renewed = _this_attempt(job).update(
-        lease_until=timezone.now() + LEASE, progress=job.progress, stage=job.stage, log=job.log
+        lease_until=timezone.now() + LEASE,
+        progress=job.progress,
+        resumed_from=job.resumed_from,
+        stage=job.stage,
+        log=job.log,
     )
     return bool(renewed)
 

@@ -33,7 +33,7 @@ TABLE_TYPES = {"csv": "text/csv; charset=utf-8", "tex": "application/x-tex; char
 
 
 class CellSerializer(serializers.Serializer):
-    unit = serializers.ChoiceField(Unit, default=Unit.INSTANCE)
+    unit = serializers.ChoiceField(Unit.choices, default=Unit.INSTANCE)
     actual = serializers.IntegerField(required=False, min_value=0, max_value=2 * MAX_CLASSES)
     predicted = serializers.IntegerField(required=False, min_value=0, max_value=2 * MAX_CLASSES)
     wrong = serializers.BooleanField(default=False, help_text="Only where the two differ.")
@@ -65,7 +65,7 @@ class TableSerializer(ChosenSerializer):
 class DifferenceSerializer(serializers.Serializer):
     run_id = IdField(source="run.pk")
     against_id = IdField(source="against.pk")
-    unit = serializers.ChoiceField(Unit)
+    unit = serializers.ChoiceField(Unit.choices)
     groups = serializers.IntegerField(help_text="That both were scored on.")
     same_build = serializers.BooleanField()
     difference = serializers.FloatField(allow_null=True)

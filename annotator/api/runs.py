@@ -147,8 +147,10 @@ class OutlookSerializer(serializers.Serializer):
 
 
 def _build(project: Project, build_id: int | None) -> Build | None:
+    if build_id is None:
+        return None
     build = project.builds.filter(pk=build_id).first()
-    if build is None and build_id is not None:
+    if build is None:
         raise ClipjuryError(f"{project} has no build with the ID {build_id}.")
     return build
 

@@ -174,6 +174,10 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("progress", models.FloatField(default=0)),
+                (
+                    "resumed_from",
+                    models.FloatField(default=0, help_text="The progress of earlier attempts."),
+                ),
                 ("stage", models.CharField(blank=True, max_length=200)),
                 ("error", models.TextField(blank=True)),
                 ("log", models.TextField(blank=True)),

@@ -39,6 +39,7 @@ class Job(models.Model):
 
     state = models.CharField(max_length=16, choices=State, default=State.QUEUED)
     progress = models.FloatField(default=0)
+    resumed_from = models.FloatField(default=0, help_text="The progress of earlier attempts.")
     stage = models.CharField(max_length=200, blank=True)
     error = models.TextField(blank=True)
     log = models.TextField(blank=True)
@@ -73,10 +74,11 @@ class Job(models.Model):
 
     @property
     def seconds_left(self) -> float | None:
-        if self.state != self.State.RUNNING or not self.started_at or self.progress < 0.02:
+        done = self.progress - self.resumed_from
+        if self.state != self.State.RUNNING or not self.started_at or done < 0.02:
             return None
         elapsed = (timezone.now() - self.started_at).total_seconds()
-        return elapsed * (1 - self.progress) / self.progress
+        return elapsed * (1 - self.progress) / done
 
 
 class Worker(models.Model):

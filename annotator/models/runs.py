@@ -10,8 +10,8 @@ from annotator.models.projects import Project
 from annotator.models.videos import Video
 
 
-def _key(**options: str) -> "models.CharField[str, str]":
-    return models.CharField(max_length=200, blank=True, **options)  # type: ignore[arg-type]
+def _key(help_text: str = "") -> "models.CharField[str, str]":
+    return models.CharField(max_length=200, blank=True, help_text=help_text)
 
 
 class Run(models.Model):

@@ -87,7 +87,7 @@ class ValidateForm(forms.Form):
 
 
 class CellForm(forms.Form):
-    unit = forms.ChoiceField(choices=Unit, required=False)
+    unit = forms.TypedChoiceField(choices=Unit, required=False, empty_value=Unit.INSTANCE.value)
     actual = forms.IntegerField(min_value=0, required=False)
     predicted = forms.IntegerField(min_value=0, required=False)
     wrong = forms.BooleanField(required=False)

@@ -10,7 +10,7 @@ from django.views.decorators.http import require_POST, require_safe
 
 from annotator import access
 from annotator.actions import classifications, sightings
-from annotator.models import Classification, Role, Unit
+from annotator.models import Classification, Role
 from annotator.pages import run_timeline
 from annotator.pages.forms import cleaned
 from annotator.pages.requests import Request, page_of
@@ -21,7 +21,7 @@ from annotator.queries import run_scores, runs
 from clipjury.algorithms.smoothing import segments, slices
 from clipjury.formats.score_tables import accuracy_table, summary_table
 
-CLIPS_A_PAGE = 12
+CLIPS_A_PAGE = 15
 SHOWN_TABLES = (accuracy_table, summary_table)
 
 
@@ -31,7 +31,7 @@ def cell(request: Request, run_id: int) -> HttpResponse:
     classes, form = runs.classes(run), CellForm(request.GET)
     if not form.is_valid():
         raise Http404
-    chosen = form.cleaned_data | {"unit": form.cleaned_data["unit"] or Unit.INSTANCE}
+    chosen = form.cleaned_data
     indices = {name: chosen[name] for name in ("actual", "predicted") if chosen[name] is not None}
     if any(index >= len(classes) for index in indices.values()):
         raise Http404

@@ -82,7 +82,9 @@ def outlook(request: Request, project_id: int) -> HttpResponse:
     if not form.is_valid():
         return HttpResponse(status=204)
     given = form.settings()
-    settings = {name: given[name] for name in ("epochs", "freeze_backbone") if name in given}
+    settings: dict[str, Any] = {
+        name: given[name] for name in ("epochs", "freeze_backbone") if name in given
+    }
     context = {"form": form, **_outlook(form.cleaned_data["build"], settings)}
     return render(request, "annotator/runs/models.html", context)
 

@@ -103,6 +103,8 @@ def _note(attempt: Attempt, run: Run, event: Event) -> None:
         case Advanced():
             if event.stage != attempt.job.stage:
                 attempt.log(f"{event.stage}\n")
+            if not attempt.job.progress and event.samples_per_second is None:
+                attempt.job.resumed_from = event.fraction  # a stage begins, with nothing done yet
             attempt.report(event.fraction, event.stage)
             run.samples_per_second = event.samples_per_second or run.samples_per_second
             if event.loss is not None:

@@ -36,7 +36,7 @@ class Estimate(NamedTuple):
 
 
 def estimate(build: Build, config: RunConfig) -> Estimate:
-    """From the slowest of the latest runs of this model on the kind of device that is online.
+    """From the slowest earlier run of this model and frame size, on the kind of device online.
 
     The slowest, since a quick run that found its features cached says nothing about new ones.
     """
@@ -44,6 +44,7 @@ def estimate(build: Build, config: RunConfig) -> Estimate:
     alike = Run.objects.filter(
         origin=Run.Origin.TRAINED, config__model=config.model, seconds__gt=0
     ).order_by("-id")
+    alike = alike.filter(build__settings__size=build.chosen.size)
     on_cpu = {"device__endswith": "CPU"}
     alike = alike.exclude(**on_cpu) if names else alike.filter(**on_cpu)
     alike = alike.select_related("build").only("config", "seconds", "build")

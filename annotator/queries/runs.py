@@ -90,6 +90,7 @@ def predictions(
     """A cell, row or column of a confusion matrix, surest first, and how many are withheld."""
     chosen = {"unit": unit, "actual": actual, "predicted": predicted}
     rows = run.predictions.filter(**{k: v for k, v in chosen.items() if v is not None})
+    rows = rows.exclude(video__side="test")  # a later split may have moved it there
     if wrong:
         rows = rows.exclude(actual=F("predicted"))
     hidden = access.withheld(viewer, run.project)

@@ -1,12 +1,14 @@
 """Starting, bringing back and deleting runs. Nothing here starts the trainer."""
 
 import json
+from datetime import timedelta
 
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
+from django.utils import timezone
 
 from annotator import storage
 from annotator.actions import builds as build_actions
@@ -114,6 +116,12 @@ def test_the_estimate_follows_earlier_runs_on_the_same_kind_of_device(team, made
     assert run_outlook.estimate(made, RunConfig(model="r3d_18", epochs=4)) == (85, 1)
     jobs.report_gpus("rack", ["NVIDIA H100"])
     assert run_outlook.estimate(made, config).earlier_runs == 0
+
+
+def test_time_left_counts_only_what_this_attempt_has_done():
+    started_at = timezone.now() - timedelta(hours=1)
+    job = Job(state="running", started_at=started_at, resumed_from=0.5, progress=0.6)
+    assert job.seconds_left == pytest.approx(4 * 3600, rel=0.01)
 
 
 def test_a_run_fails_with_its_build_and_its_author_is_told_once(team, made):

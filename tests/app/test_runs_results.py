@@ -83,6 +83,8 @@ def test_the_test_side_is_scored_apart_and_never_offered_for_review(team):
     assert "Epoch 1 was chosen on the videos that are scored here" in val
     assert "/predictions/" not in test
     assert "Epoch 1: 50.0" in test
+    team.project.videos.filter(name__in=offered).update(side="test")
+    assert predictions(team, run, "").json()["count"] == 0
 
 
 def classified(team, run, video, *labels):

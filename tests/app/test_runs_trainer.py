@@ -68,9 +68,15 @@ def test_a_run_resumes_scores_another_build_and_classifies(
     assert [epoch["epoch"] for epoch in run.epochs] == [1, 2, 3]
     assert "Training, epoch 1" not in run.job.log.partition("Attempt 2")[2]
     assert not folder.exists()
+    assert 0.25 < run.job.resumed_from < 1
 
     (name,) = names_on(made, "val")
-    windows = command("classify", "Crowds", tmp_path / f"{name}.mp4")
+    out, said = io.StringIO(), io.StringIO()
+    files = tmp_path / "missing.mp4", tmp_path / f"{name}.mp4"
+    with pytest.raises(SystemExit, match="1"):
+        call_command("classify", "Crowds", *files, stdout=out, stderr=said)
+    assert said.getvalue().count("missing.mp4") == 1
+    windows = [json.loads(line) for line in out.getvalue().splitlines()]
     assert [(w["video"], w["start"], w["end"]) for w in windows] == [
         (name, s, s + 2) for s in range(4)
     ]

@@ -1,4 +1,3 @@
-import sys
 from collections.abc import Generator, Iterator
 from contextlib import closing, nullcontext
 from pathlib import Path
@@ -29,21 +28,28 @@ class Command(DataCommand):
     def handle(self, *, files: list[Path], run: int | None, segments: bool, **options: Any) -> None:
         chosen = runs.with_weights(projects.named(options["project"]), run)
         weights, said = storage.local_path(chosen.weights_key), set()
+        failures: list[ClipjuryError] = []
 
         def pass_on(line: str) -> None:
             said.add(line.strip())
             self.say(line)
 
-        output = trainer.lines("classify", "--", weights, *files, log=pass_on)
-        try:
-            with closing(output), closing(self._counted(output, len(files))) as lines:
-                for line in segment_lines(lines) if segments else lines:
-                    self.stdout.write(line)
-                    self.stdout.flush()
-        except ClipjuryError as error:
-            if str(error) not in said:
-                raise
-            sys.exit(1)
+        def until_failure() -> Generator[str, None, None]:
+            """One bad file fails the trainer at its end, which must not cost the last segment."""
+            try:
+                yield from trainer.lines("classify", "--", weights, *files, log=pass_on)
+            except ClipjuryError as error:
+                failures.append(error)
+
+        with (
+            closing(until_failure()) as output,
+            closing(self._counted(output, len(files))) as lines,
+        ):
+            for line in segment_lines(lines) if segments else lines:
+                self.stdout.write(line)
+                self.stdout.flush()
+        for failure in failures:
+            raise SystemExit(1) if str(failure) in said else failure
 
     def _counted(self, lines: Iterator[str], file_count: int) -> Generator[str, None, None]:
         """On a terminal the results themselves show the progress."""

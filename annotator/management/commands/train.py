@@ -83,6 +83,8 @@ def _start(project: Project, options: dict[str, Any]) -> Run:
         return runs.start_validation(numbered(project, options["validate"]), None)
     if instead == ["resume"]:
         run = numbered(project, options["resume"])
+        if run.finished:
+            raise ClipjuryError(f"{run} has finished. Leave out --resume to train a new one.")
         if not run.job.active:
             jobs.retry(run.job)
         return run
