@@ -100,6 +100,23 @@ def test_a_ballot_is_revised_and_sent_back_with_its_history_kept(site, editor):
     expect(editor.page.locator("#lead-message")).to_have_text(f"From the lead: {MARKUP}")
 
 
+def test_a_labeller_whose_place_has_gone_is_told_and_the_ballot_is_kept(site, open_page):
+    project = site.project(clips(site, count=2))
+    slow, quick = (site.people[f"labeller-{number}"] for number in (1, 2))
+    editor = Editor(open_page(slow), slow, project).open_next()
+    assert (
+        quick.api("POST", f"projects/{project['id']}/next/", {})["video"]["id"] == editor.video_id
+    )
+    quick.api("POST", f"videos/{editor.video_id}/ballot/", {"marks": []})
+    site.admin.api("POST", f"videos/{editor.video_id}/close/")
+    editor.mark(2, 5, "4")
+    expect(editor.page.locator("#no-place")).to_be_visible()
+    editor.submit_anyway()
+    expect(editor.remark).to_contain_text("kept, but not counted")
+    [late] = [ballot for ballot in editor.review(site)["ballots"] if not ballot["counts"]]
+    assert editor.named(late["marks"]) == [(2000, 5000, "F")]
+
+
 def test_a_ballot_is_read_only_once_the_others_have_been_seen(site, open_page):
     project = site.project(clips(site), {"lead": "lead"}, labellers=1)
     lead = site.people["lead"]
