@@ -5,10 +5,12 @@ import shutil
 import socket
 import subprocess
 import time
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
+import boto3
 import pytest
+from botocore.exceptions import BotoCoreError, ClientError
 
 from clipjury.processes import child
 
@@ -56,7 +58,7 @@ def postgresql(folder):
         ready = [programs / "pg_isready", "-q", "-h", folder, "-U", "postgres"]
         wait_for(lambda: subprocess.run(ready).returncode == 0, "PostgreSQL")
         try:
-            yield f"postgres://postgres@{str(folder).replace('/', '%2F')}/postgres"
+            yield f"postgres://postgres@/{folder}/postgres"
         finally:
             server.send_signal(2)  # a fast shutdown
             server.wait()
@@ -71,3 +73,35 @@ def redis(port):
     with child(serve, stdout=subprocess.PIPE, text=True) as server:
         assert any("Ready to accept" in line for line in server.stdout)
         yield f"redis://127.0.0.1:{port}/0"
+
+
+@contextmanager
+def seaweedfs(folder):
+    """An S3 server with one empty bucket. Gives the variables that point clipjury at it."""
+    if not shutil.which("weed"):
+        pytest.skip("needs SeaweedFS: micromamba install -c conda-forge seaweedfs")
+    folder.mkdir()
+    port = free_port()
+    serve = ["weed", "server", "-s3", f"-dir={folder}", "-ip=127.0.0.1", "-ip.bind=127.0.0.1"]
+    serve += ["-master.telemetry=false", "-s3.port.iceberg=0"]
+    serve += ["-master.volumeSizeLimitMB=64", "-volume.minFreeSpace=0"]
+    for part in ("master", "volume", "filer", "s3"):
+        serve += [f"-{part}.port={port if part == 's3' else free_port()}"]
+        serve += [f"-{part}.port.grpc={free_port()}"]
+    keys = {"AWS_ACCESS_KEY_ID": "test", "AWS_SECRET_ACCESS_KEY": "test secret"}
+    url = f"http://127.0.0.1:{port}"
+    s3 = boto3.client(
+        "s3", "us-east-1", endpoint_url=url, **{k.lower(): v for k, v in keys.items()}
+    )
+
+    def takes_files():
+        with suppress(BotoCoreError, ClientError):
+            if not s3.list_buckets()["Buckets"]:
+                s3.create_bucket(Bucket="clipjury")
+            s3.put_object(Bucket="clipjury", Key="ready", Body=b"?")
+            return s3.delete_object(Bucket="clipjury", Key="ready")
+
+    quiet = dict.fromkeys(["stdout", "stderr"], subprocess.DEVNULL)
+    with child(serve, cwd=folder, env={"PATH": os.environ["PATH"], **keys}, **quiet):
+        wait_for(takes_files, "SeaweedFS")
+        yield {**keys, "AWS_ENDPOINT_URL": url, "CLIPJURY_S3_BUCKET": "clipjury"}
