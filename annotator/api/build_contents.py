@@ -1,6 +1,5 @@
 """Inside a build: its samples, how it differs from another, and its exports."""
 
-from typing import Any
 
 from django.http import Http404, HttpResponse, StreamingHttpResponse
 from django.shortcuts import get_object_or_404
@@ -69,12 +68,6 @@ class BuildChangesSerializer(serializers.Serializer):
     withheld = serializers.IntegerField(help_text="Changed videos that you may not see.")
 
 
-def _query(request: Request, serializer: type[serializers.Serializer]) -> dict[str, Any]:
-    query = serializer(data=request.query_params)
-    query.is_valid(raise_exception=True)
-    return query.validated_data
-
-
 class Samples(Endpoint):
     serializer_class = ListedSampleSerializer
 
@@ -83,7 +76,7 @@ class Samples(Endpoint):
         """The header X-Clipjury-Withheld counts the videos that you may not see."""
         build = access.build(self.user, build_id, Role.LEAD)
         manifest, withheld = build_contents.manifest_for(self.user, build)
-        matching = build_contents.Samples(manifest, **_query(request, SampleFilterSerializer))
+        matching = build_contents.Samples(manifest, **self.asked(SampleFilterSerializer))
         page = list(self.paginate_queryset(matching) or [])
         note_sightings(self.user, build.project, (sample.video for sample in page))
         response = self.paged(page)
@@ -98,7 +91,7 @@ class Sample(Download):
     def get(self, request: Request, build_id: int) -> HttpResponse:
         """The frames that a model gets for the window that starts at this frame."""
         build = access.build(self.user, build_id, Role.LEAD)
-        query = _query(request, SampleSerializer)
+        query = self.asked(SampleSerializer)
         source = get_object_or_404(build.sources.select_related("store"), name=query["video"])
         return storage.response(sample_key(source, query["first_frame"]), "video/mp4")
 
@@ -108,7 +101,7 @@ class Changes(Endpoint):
     def get(self, request: Request, build_id: int) -> Response:
         """What differs in another build, or would in a new one with this one's settings."""
         build = access.build(self.user, build_id, Role.LEAD)
-        to = _query(request, CompareSerializer).get("to")
+        to = self.asked(CompareSerializer).get("to")
         other = None if to is None else get_object_or_404(builds.finished(build.project), pk=to)
         found, withheld = build_contents.changes_for(self.user, build, other)
         note_sightings(self.user, build.project, (change.video for change in found.videos))

@@ -73,12 +73,6 @@ class DifferenceSerializer(serializers.Serializer):
     more_than_noise = serializers.BooleanField()
 
 
-def _asked(request: Request, serializer: type[serializers.Serializer]) -> dict:
-    query = serializer(data=request.query_params)
-    query.is_valid(raise_exception=True)
-    return query.validated_data
-
-
 class Predictions(Endpoint):
     queryset = Prediction.objects.none()
     serializer_class = PredictionSerializer
@@ -90,7 +84,7 @@ class Predictions(Endpoint):
         The header X-Clipjury-Withheld counts those on videos that you may still have to label.
         """
         run = access.run(self.user, run_id, Role.LEAD)
-        rows, withheld = runs.predictions(self.user, run, **_asked(request, CellSerializer))
+        rows, withheld = runs.predictions(self.user, run, **self.asked(CellSerializer))
         page = self.page_of(rows)
         sightings.record(self.user, (row.video_id for row in page))
         response = self.paged(page)
@@ -105,7 +99,7 @@ class Compare(Endpoint):
     def get(self, request: Request, project_id: int) -> Response:
         """Each run's accuracy less the oldest one's, and whether that is more than noise."""
         project = access.project(self.user, project_id, Role.LEAD)
-        asked = _asked(request, ChosenSerializer)
+        asked = self.asked(ChosenSerializer)
         found = run_scores.differences(run_scores.chosen_runs(project, asked["run"]), asked["side"])
         return Response(DifferenceSerializer(found, many=True).data)
 
@@ -118,7 +112,7 @@ class Tables(Download):
     def get(self, request: Request, project_id: int) -> HttpResponse:
         """The paper's tables 3, 4 and 5, or further scores, for one run or several."""
         project = access.project(self.user, project_id, Role.LEAD)
-        asked = _asked(request, TableSerializer)
+        asked = self.asked(TableSerializer)
         entries = run_scores.entries(run_scores.chosen_runs(project, asked["run"]), asked["side"])
         table, ending = TABLES[asked["table"]](entries), asked["format"]
         name = f"{project}-{asked['side']}-{asked['table']}.{ending}"

@@ -23,6 +23,12 @@ class Endpoint(GenericAPIView):
         body.is_valid(raise_exception=True)
         return body.validated_data
 
+    def asked(self, serializer: type[BaseSerializer]) -> Any:
+        """The same for the query string."""
+        query = serializer(data=self.request.query_params)
+        query.is_valid(raise_exception=True)
+        return query.validated_data
+
     def page_of(self, rows: QuerySet[Any]) -> list[Any]:
         """The page that the query string asks for, after the filters that it names."""
         return list(self.paginate_queryset(self.filter_queryset(rows)) or [])
