@@ -16,6 +16,7 @@ if (unknown) {
 }
 
 const { metafile } = await build({
+  absWorkingDir: import.meta.dirname,
   entryPoints: (wanted.length ? wanted : pages).map((name) => ({
     in: `src/${name}/main.ts`,
     out: name,

@@ -1,6 +1,5 @@
 """Inside a build: its samples, how it differs from another, and its exports."""
 
-
 from django.http import Http404, HttpResponse, StreamingHttpResponse
 from django.shortcuts import get_object_or_404
 from django.urls import path

@@ -25,7 +25,7 @@ class RefusalMiddleware(MiddlewareMixin):
     """An action's refusal goes back to the page whose button asked for it."""
 
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
-        if isinstance(error, OperationalError | InterfaceError | StorageError) or _is_disk_full(error):
+        if _is_outage(error):
             logger.error("A request could not be served: %s", error)
             return _bare(request, 503, "The storage is away or the disk is full. Try again soon.")
         if not isinstance(error, ClipjuryError):
@@ -38,8 +38,9 @@ class RefusalMiddleware(MiddlewareMixin):
         return back(request)
 
 
-def _is_disk_full(error: Exception) -> bool:
-    return isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT)
+def _is_outage(error: Exception) -> bool:
+    disk_full = isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT)
+    return disk_full or isinstance(error, OperationalError | InterfaceError | StorageError)
 
 
 def _bare(request: HttpRequest, status: int, text: str) -> HttpResponse:

@@ -52,7 +52,8 @@ def readable(body):
 
 @pytest.mark.parametrize("role", ["lead", "labeller"])
 @pytest.mark.parametrize("holding", [False, True])
-def test_nothing_that_they_can_read_depends_on_other_labels(team, lead, role, holding):
+def test_nothing_that_they_can_read_depends_on_other_labels(team, lead, role, holding, monkeypatch):
+    monkeypatch.setattr("annotator.storage.free_bytes", lambda: 10**12)
     viewer = lead if role == "lead" else team.labellers.pop()
     others = team.labellers if role == "lead" else [*team.labellers, lead]
     video = team.video()

@@ -8,7 +8,7 @@ from pathlib import Path
 from tests.site import Site
 from tests.system.work import label_everything
 
-EXAMPLES = os.environ.get("FUZZ_EXAMPLES", "8")
+EXAMPLES = os.environ.get("FUZZ_EXAMPLES", "15")
 IDS = ("project_id", "video_id", "class_id", "build_id", "job_id", "ruling_id", "note_id")
 
 
@@ -34,7 +34,10 @@ def test_no_request_gives_a_server_error(tmp_path, clips):
         fuzz += ["--header", f"Authorization: Bearer {token}", "--checks", "not_a_server_error"]
         fuzz += ["--phases", "fuzzing", "--max-examples", EXAMPLES, "--seed", "0"]
         fuzz += ["--exclude-path-regex", "search|/schema/", "--suppress-health-check", "all"]
-        done = subprocess.run(fuzz, cwd=tmp_path, capture_output=True, text=True)
+        fuzz += ["--exclude-name", "PATCH /api/v1/uploads/{upload_id}/"]  # it cannot write tus
+        # Deletions come last, or the others would find nothing.
+        for which in ("--exclude-method", "--include-method"):
+            done = subprocess.run([*fuzz, which, "DELETE"], cwd=tmp_path, capture_output=True)
+            assert done.returncode == 0, done.stdout.decode()[:6000] + site.log.read_text()[-6000:]
     finally:
         site.stop()
-    assert done.returncode == 0, done.stdout[-6000:] + site.log.read_text()[-6000:]
