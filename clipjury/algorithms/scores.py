@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from math import isclose, sqrt
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -9,6 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 from clipjury.errors import ClipjuryError
 
 RESAMPLES = 2000
+Z_95 = 1.959964
 
 
 @dataclass(frozen=True)
@@ -56,9 +58,20 @@ def accuracy_interval(
 ) -> tuple[float, float] | None:
     """A 95 % interval from each group's (correct, total); None with fewer than two groups.
 
-    Samples of one group are alike, so groups are resampled, not samples.
+    Samples of one group are alike, so groups are resampled, not samples. Where every group scores
+    the same, resampling would claim certainty, so each group counts as one trial instead.
     """
-    return _interval([(*group, 0, 1) for group in per_group], seed)
+    interval = _interval([(*group, 0, 1) for group in per_group], seed)
+    if interval and isclose(*interval):
+        return _wilson(interval[0], trials=sum(total > 0 for _, total in per_group))
+    return interval
+
+
+def _wilson(share: float, trials: int) -> tuple[float, float]:
+    weight = Z_95**2 / trials
+    middle = (share + weight / 2) / (1 + weight)
+    half = sqrt(weight * share * (1 - share) + weight**2 / 4) / (1 + weight)
+    return max(0.0, middle - half), min(1.0, middle + half)
 
 
 def difference_interval(

@@ -2,6 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from sklearn import metrics
+from statsmodels.stats.proportion import proportion_confint
 
 from clipjury.algorithms.scores import (
     accuracy_interval,
@@ -69,6 +70,12 @@ def test_the_interval_is_as_wide_as_the_groups_make_it_not_the_samples():
     groups = [(50, 50)] * 80 + [(0, 50)] * 20
     assert accuracy_interval(groups) == pytest.approx((0.722, 0.878), abs=0.015)
     assert accuracy_interval(groups[::-1]) == accuracy_interval(groups)
+
+
+def test_a_few_flawless_groups_are_no_certainty():
+    assert accuracy_interval([(7, 7)] * 4) == pytest.approx(
+        proportion_confint(4, 4, method="wilson")
+    )
 
 
 def test_one_group_gives_no_interval():
