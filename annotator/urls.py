@@ -18,6 +18,7 @@ urlpatterns = [
     path("", include("annotator.pages.builds")),
     path("", include("annotator.pages.runs")),
     path("", include("annotator.pages.run_results")),
+    path("", include("annotator.pages.suspects")),
     path("", include("annotator.pages.jobs")),
     path("", include("annotator.pages.system")),
     path("", include("annotator.pages.health")),

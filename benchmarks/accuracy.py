@@ -14,6 +14,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
+import platformdirs
 import torch
 from sklearn.model_selection import StratifiedGroupKFold
 
@@ -27,10 +28,13 @@ from training.dataset import Samples
 from training.progress import Progress
 from training.quick.features import FeatureCache
 from training.quick.head import fit_head
-from training.quick.pretrained import make_backbone
+from training.quick.pretrained import PINNED, make_backbone
 from training.world import World
 
 CLASSES = ["N", "F"]
+FEATURES = platformdirs.user_cache_path(
+    "clipjury-benchmarks"
+)  # by content, as the product keeps them
 FOLDS, SHUFFLES = 5, 4
 
 
@@ -100,10 +104,13 @@ def cross_validate(samples: Samples, features: torch.Tensor) -> dict[str, float 
     }
 
 
+def described_fights(build: Path) -> tuple[Samples, torch.Tensor]:
+    samples = Samples(build, "train", fights_build(build))
+    backbone = make_backbone("pretrained")
+    cache = FeatureCache(FEATURES, lambda: backbone, " ".join(PINNED), World())
+    return samples, cache.features(samples, Progress(lambda _: None))
+
+
 def run() -> dict[str, float | None]:
     with TemporaryDirectory() as scratch:
-        build = Path(scratch)
-        samples = Samples(build, "train", fights_build(build))
-        backbone = make_backbone("pretrained")
-        cache = FeatureCache(build, lambda: backbone, "pretrained", World())
-        return cross_validate(samples, cache.features(samples, Progress(lambda _: None)))
+        return cross_validate(*described_fights(Path(scratch)))

@@ -5,7 +5,10 @@ from itertools import accumulate, cycle, islice
 from pathlib import Path
 
 import av
+import ffmpeg
 import numpy as np
+
+from clipjury.media import command
 
 # One bit a cell, row by row, lowest first.
 ROWS, COLUMNS = 4, 5
@@ -67,3 +70,11 @@ def frame_number(rgb):
     rows = ((np.arange(ROWS) + 0.5) * rgb.shape[0] / ROWS).astype(int)
     columns = ((np.arange(COLUMNS) + 0.5) * rgb.shape[1] / COLUMNS).astype(int)
     return int(BITS[rgb[rows][:, columns, 1] > 127].sum())
+
+
+def coloured_video(path, *colours):
+    """Two seconds of each (red, green, blue)."""
+    sources = [f"color=0x{bytes(colour).hex()}:s=160x90:r=10:d=2" for colour in colours]
+    scenes = ffmpeg.concat(*(ffmpeg.input(s, f="lavfi", t=2 + n) for n, s in enumerate(sources)))
+    with command.running(command.write(path, scenes, vcodec="libx264")):
+        return path

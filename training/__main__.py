@@ -21,6 +21,7 @@ from training import runs
 from training.check import check
 from training.classify import classify
 from training.export import write_onnx
+from training.survey import survey
 from training.weights import Weights
 from training.world import World, best_device, joined
 
@@ -69,16 +70,19 @@ def _plain_cause(error: Exception) -> str:
 
 
 def _run(arguments: argparse.Namespace, write: Write) -> int:
-    build, run, cache = arguments.build, arguments.run, arguments.cache
+    build, cache = arguments.build, arguments.cache
     with joined() as world:
 
         def emit(event: Event) -> None:
             if world.leads:
                 write(event)
 
-        if "trained" in arguments:
-            runs.validate(build, run, arguments.trained, cache, world, emit)
+        if "stretches" in arguments:
+            survey(build, arguments.stretches, arguments.trained, cache, world, emit)
+        elif "trained" in arguments:
+            runs.validate(build, arguments.run, arguments.trained, cache, world, emit)
         else:
+            run = arguments.run
             saved = RunConfig.read(run / CONFIG) if (run / CONFIG).exists() else RunConfig()
             runs.train(build, run, _overridden(saved, arguments), cache, world, emit)
     return 0
@@ -144,9 +148,10 @@ def _parser() -> argparse.ArgumentParser:
 
     train = add("train", _run, "Train on a build, or resume. Flags override RUN/config.json.")
     validate = add("validate", _run, "Score a trained run on another build.")
-    for each in train, validate:
+    scan = add("survey", _run, "Score stretches with models that did not train on their groups.")
+    for each, second in (train, "run"), (validate, "run"), (scan, "stretches"):
         each.add_argument("build", type=Path, metavar="BUILD")
-        each.add_argument("run", type=Path, metavar="RUN")
+        each.add_argument(second, type=Path, metavar=second.upper())
         each.add_argument(
             "--cache",
             type=Path,
@@ -154,7 +159,8 @@ def _parser() -> argparse.ArgumentParser:
             metavar="DIR",
             help="Where the quick model keeps features. Default: %(default)s",
         )
-    validate.add_argument("--trained", type=Path, required=True, metavar="OLD_RUN")
+    for each in validate, scan:
+        each.add_argument("--trained", type=Path, required=True, metavar="OLD_RUN")
 
     scoring = add("classify", _classify, "Score each window of each video.")
     onnx = add("onnx", _onnx, "Export weights as ONNX.")

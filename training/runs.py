@@ -85,7 +85,7 @@ def train(
         seconds=time.monotonic() - began,
         epochs=epochs,
         best_epoch=best_epoch,
-        predictions=_predictions([val, test], [side.softmax(1) for side in logits]),
+        predictions=predictions_of([val, test], [side.softmax(1) for side in logits]),
         trained_on=[
             TrainedVideo(source_hash=video.source_hash, group=video.group)
             for video in training.videos
@@ -177,20 +177,12 @@ def validate(
     progress = Progress(emit)
     progress.expect(sum(map(len, sides)))
     progress.begin("Scoring")
-    if old.config.model == "quick":
-        features = FeatureCache(
-            cache_folder, lambda: weights.model.backbone, weights.backbone_id(), world
-        )
-        head = weights.tensors["head.weight"], weights.tensors["head.bias"]
-        logits = [functional.linear(features.features(side, progress), *head) for side in sides]
-    else:
-        batch_size = cpu_batch_size(manifest.sampling)
-        logits = [predict(weights.model, side, batch_size, world, progress) for side in sides]
+    logits = logits_of(weights, sides, cache_folder, world, progress)
 
     # Classes match by name. One that the model does not know is never predicted.
     classes = list(dict.fromkeys(manifest.classes + old.classes))
     columns = torch.eye(len(classes))[[classes.index(name) for name in old.classes]]
-    predictions = _predictions(sides, [side.softmax(1) @ columns for side in logits])
+    predictions = predictions_of(sides, [side.softmax(1) @ columns for side in logits])
     chose_the_epoch = {p.group for p in old.predictions if p.side == "val"}
     result = RunResult(
         build_hash=manifest.content_hash(),
@@ -210,6 +202,21 @@ def validate(
     return result
 
 
+def feature_cache(weights: Weights, cache_folder: Path, world: World) -> FeatureCache:
+    return FeatureCache(cache_folder, lambda: weights.model.backbone, weights.backbone_id(), world)
+
+
+def logits_of(
+    weights: Weights, sides: list[Samples], cache_folder: Path, world: World, progress: Progress
+) -> list[torch.Tensor]:
+    if weights.description.model == "quick":
+        features = feature_cache(weights, cache_folder, world)
+        head = weights.tensors["head.weight"], weights.tensors["head.bias"]
+        return [functional.linear(features.features(side, progress), *head) for side in sides]
+    batch_size = cpu_batch_size(weights.description.sampling)
+    return [predict(weights.model, side, batch_size, world, progress) for side in sides]
+
+
 def _check_same_frames(description: Description, manifest: Manifest) -> None:
     trained, built = asdict(description.sampling), asdict(manifest.sampling)
     for name in ("fps", "sample_ms", "frame_step", "size"):
@@ -220,7 +227,7 @@ def _check_same_frames(description: Description, manifest: Manifest) -> None:
             )
 
 
-def _predictions(
+def predictions_of(
     sides: list[Samples], probabilities: list[torch.Tensor]
 ) -> list[InstancePrediction]:
     rows = iter(torch.cat(probabilities).double().round(decimals=7).tolist())

@@ -10,6 +10,7 @@ from annotator.actions.revote import changing, changing_video
 from annotator.errors import Conflict
 from annotator.models import Dispute, Project, Ruling, User, Video
 from annotator.queries.projects import current_class_ids
+from annotator.queries.suspects import is_correction
 from clipjury.algorithms import vote
 from clipjury.errors import ClipjuryError
 from clipjury.formats.times import clock_text
@@ -42,7 +43,9 @@ def rule(
                     "Look at that ruling before you replace it."
                 )
         sightings.record(lead, [video.pk])
-        return Ruling.objects.bulk_create(_decision(lead, video.pk, stretches, reason))[0]
+        made = _decision(lead, video.pk, stretches, reason)
+        made[0].prompted = is_correction(video, *stretches[0])
+        return Ruling.objects.bulk_create(made)[0]
 
 
 def _checked(video: Video, stretches: list[vote.Ruling[int]]) -> list[vote.Ruling[int]]:

@@ -9,7 +9,7 @@ from django.db.models import Max, Q
 from annotator.actions import audit, jobs
 from annotator.actions.builds import start_build
 from annotator.errors import Conflict
-from annotator.models import Build, Job, Prediction, Project, Run, User
+from annotator.models import Build, Job, Prediction, Project, Ruling, Run, User
 from annotator.queries import builds
 from annotator.queries.records import BATCH
 from annotator.queries.runs import weights_owner
@@ -98,7 +98,11 @@ def record_progress(run: Run) -> None:
 
 
 def record_result(run: Run, fields: dict[str, Any], predictions: Sequence[Prediction]) -> None:
-    Run.objects.filter(pk=run.pk).update(**fields)
+    built_at, scored = run.build.job.started_at, {each.video_id for each in predictions}
+    prompted = Ruling.objects.filter(prompted=True, video__project=run.project)
+    in_force = prompted.filter(created_at__lte=built_at).exclude(undone_at__lte=built_at)
+    corrections = sum(pk in scored for pk in in_force.values_list("video", flat=True))
+    Run.objects.filter(pk=run.pk).update(**fields, corrections=corrections)
     present = set(run.project.videos.values_list("pk", flat=True))
     for prediction in predictions:
         prediction.run = run

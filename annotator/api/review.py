@@ -12,6 +12,7 @@ from annotator import access
 from annotator.actions import rulings, sightings
 from annotator.api.fields import MAX_MARKS, IdField, MarkSerializer, StretchSerializer, TextField
 from annotator.api.footage import FootageSerializer
+from annotator.api.suspects import SuspectSerializer
 from annotator.api.table import DisputeSerializer, NoteSerializer, PartSerializer
 from annotator.api.videos import VideoSerializer
 from annotator.api.view import Endpoint
@@ -89,6 +90,7 @@ class ReviewSerializer(serializers.Serializer):
     rulings = RulingSerializer(many=True)
     reference = MarkSerializer(many=True, allow_null=True)
     notes = NoteSerializer(many=True)
+    suspects = SuspectSerializer(many=True)
 
     @extend_schema_field(FootageSerializer(allow_null=True))
     def get_footage(self, shown: review.Review) -> dict[str, Any] | None:

@@ -102,7 +102,7 @@ class RunSerializer(serializers.ModelSerializer):
         model = Run
         fields = [
             *("id", "number", "origin", "created_at", "build_id", "build_hash", "trained_id"),
-            *("config", "job", "device", "sample_accuracy", "instance_accuracy"),
+            *("config", "job", "device", "sample_accuracy", "instance_accuracy", "corrections"),
         ]
 
 

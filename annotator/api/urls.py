@@ -24,5 +24,6 @@ urlpatterns = [
     path("", include("annotator.api.runs")),
     path("", include("annotator.api.run_results")),
     path("", include("annotator.api.classify")),
+    path("", include("annotator.api.suspects")),
     path("", include("annotator.api.jobs")),
 ]

@@ -73,6 +73,12 @@ class Migration(migrations.Migration):
                     models.PositiveIntegerField(default=0, help_text="Where that part starts."),
                 ),
                 ("priority", models.SmallIntegerField(default=0)),
+                (
+                    "promise",
+                    models.PositiveIntegerField(
+                        default=0, help_text="A model's order: highest first."
+                    ),
+                ),
                 ("practice", models.BooleanField(default=False)),
                 ("excluded", models.BooleanField(default=False)),
                 (
@@ -148,6 +154,7 @@ class Migration(migrations.Migration):
                             ("train", "Train"),
                             ("onnx", "Onnx"),
                             ("classify", "Classify"),
+                            ("survey", "Survey"),
                         ],
                         max_length=16,
                     ),
@@ -1300,6 +1307,12 @@ class Migration(migrations.Migration):
                 ),
                 ("reason", models.TextField(blank=True)),
                 ("imported", models.BooleanField(default=False)),
+                (
+                    "prompted",
+                    models.BooleanField(
+                        default=False, help_text="Changes what a model contradicted."
+                    ),
+                ),
                 ("created_at", models.DateTimeField(auto_now_add=True)),
                 (
                     "basis",
@@ -1418,6 +1431,13 @@ class Migration(migrations.Migration):
                     "left_out",
                     models.PositiveIntegerField(
                         default=0, help_text="Videos that it had trained on."
+                    ),
+                ),
+                (
+                    "corrections",
+                    models.PositiveIntegerField(
+                        default=0,
+                        help_text="Labels that it is scored on which were changed at a model's prompting.",
                     ),
                 ),
                 ("versions", models.JSONField(default=dict)),
@@ -1560,6 +1580,15 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 (
+                    "video",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="classifications",
+                        to="annotator.video",
+                    ),
+                ),
+                (
                     "job",
                     models.OneToOneField(
                         on_delete=django.db.models.deletion.RESTRICT,
@@ -1603,6 +1632,64 @@ class Migration(migrations.Migration):
                     models.ForeignKey(
                         on_delete=django.db.models.deletion.CASCADE,
                         related_name="sightings",
+                        to="annotator.video",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Suspect",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("start_ms", models.PositiveIntegerField()),
+                ("end_ms", models.PositiveIntegerField()),
+                ("confidence", models.FloatField()),
+                ("margin", models.FloatField()),
+                (
+                    "label_class",
+                    models.ForeignKey(
+                        help_text="Empty if unmarked.",
+                        null=True,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="annotator.labelclass",
+                    ),
+                ),
+                (
+                    "predicted_class",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="annotator.labelclass",
+                    ),
+                ),
+                (
+                    "project",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="suspects",
+                        to="annotator.project",
+                    ),
+                ),
+                (
+                    "run",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="suspects",
+                        to="annotator.run",
+                    ),
+                ),
+                (
+                    "video",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="suspects",
                         to="annotator.video",
                     ),
                 ),
@@ -1782,7 +1869,7 @@ class Migration(migrations.Migration):
             model_name="video",
             index=models.Index(
                 condition=models.Q(("on_offer", True)),
-                fields=["project", "-practice", "-places_taken", "-priority", "id"],
+                fields=["project", "-practice", "-places_taken", "-priority", "-promise", "id"],
                 name="label_next_order",
             ),
         ),
@@ -1874,6 +1961,12 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name="sighting",
             constraint=models.UniqueConstraint(fields=("video", "user"), name="one_sighting"),
+        ),
+        migrations.AddIndex(
+            model_name="suspect",
+            index=models.Index(
+                fields=["project", "-margin", "id"], name="annotator_s_project_fa18f2_idx"
+            ),
         ),
         migrations.AddConstraint(
             model_name="total",

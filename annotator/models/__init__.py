@@ -8,6 +8,7 @@ from annotator.models.jobs import Job, Worker
 from annotator.models.projects import LabelClass, Membership, Project, Role
 from annotator.models.runs import Classification, Prediction, Run, Unit
 from annotator.models.sources import Upload, YouTubeCookies, YouTubePace
+from annotator.models.suspects import Suspect
 from annotator.models.table import Dispute, Instance, Ruling, Total, VideoTally
 from annotator.models.videos import FrameStore, Media, Video
 
@@ -40,6 +41,7 @@ __all__ = [
     "Ruling",
     "Run",
     "Sighting",
+    "Suspect",
     "Total",
     "Unit",
     "Upload",

@@ -15,6 +15,7 @@ class Job(models.Model):
         TRAIN = "train"
         ONNX = "onnx"
         CLASSIFY = "classify"
+        SURVEY = "survey"
 
     class Queue(models.TextChoices):
         MEDIA = "media"
@@ -27,7 +28,7 @@ class Job(models.Model):
         FAILED = "failed"
         CANCELLED = "cancelled"
 
-    NEED_TORCH = (Kind.TRAIN, Kind.ONNX, Kind.CLASSIFY)
+    NEED_TORCH = (Kind.TRAIN, Kind.ONNX, Kind.CLASSIFY, Kind.SURVEY)
     ACTIVE = (State.QUEUED, State.RUNNING)
     GAVE_UP = (State.FAILED, State.CANCELLED)
     PACED = (Kind.DOWNLOAD, Kind.LIST)

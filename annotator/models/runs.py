@@ -49,6 +49,10 @@ class Run(models.Model):
     instance_accuracy = models.FloatField(null=True)
     best_epoch = models.PositiveIntegerField(null=True, help_text="If validation chose it.")
     left_out = models.PositiveIntegerField(default=0, help_text="Videos that it had trained on.")
+    corrections = models.PositiveIntegerField(
+        default=0,
+        help_text="Labels that it is scored on which were changed at a model's prompting.",
+    )
     versions = models.JSONField(default=dict)
     seconds = models.FloatField(null=True)
     result_key = _key(help_text="Empty until finished.")
@@ -102,8 +106,9 @@ class Prediction(models.Model):
 
 
 class Classification(models.Model):
-    """A run applied to an uploaded video that need not be in the project."""
+    """A run applied to a whole video: one of the project's, or an uploaded file."""
 
+    video = models.ForeignKey(Video, models.CASCADE, null=True, related_name="classifications")
     run = models.ForeignKey(Run, models.CASCADE, related_name="classifications")
     job = models.OneToOneField(Job, models.RESTRICT, related_name="classification")
     created_at = models.DateTimeField(auto_now_add=True)

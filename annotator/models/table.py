@@ -30,6 +30,7 @@ class Ruling(Stretch):
     decision = models.UUIDField(default=uuid4, help_text="Shared by those made and undone as one.")
     reason = models.TextField(blank=True)
     imported = models.BooleanField(default=False)
+    prompted = models.BooleanField(default=False, help_text="Changes what a model contradicted.")
     author = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
     created_at = models.DateTimeField(auto_now_add=True)
     basis = models.CharField(

@@ -96,6 +96,7 @@ class Video(models.Model):
     offset_ms = models.PositiveIntegerField(default=0, help_text="Where that part starts.")
 
     priority = models.SmallIntegerField(default=0)
+    promise = models.PositiveIntegerField(default=0, help_text="A model's order: highest first.")
     practice = models.BooleanField(default=False)
     excluded = models.BooleanField(default=False)
     ballots_override = models.PositiveSmallIntegerField(
@@ -118,7 +119,7 @@ class Video(models.Model):
             models.Index(fields=["project", "id"]),
             models.Index(fields=["project"], condition=~models.Q(event=""), name="with_an_event"),
             models.Index(
-                fields=["project", "-practice", "-places_taken", "-priority", "id"],
+                fields=["project", "-practice", "-places_taken", "-priority", "-promise", "id"],
                 condition=models.Q(on_offer=True),
                 name="label_next_order",
             ),

@@ -18,7 +18,7 @@ from annotator.models.projects import MAX_LABELLERS
 from annotator.pages.forms import TextField, bound, refusals_on
 from annotator.pages.requests import Request
 from annotator.presets import CROWD_CLASSES
-from annotator.queries import dashboard, labelling, table
+from annotator.queries import dashboard, labelling, suspects, table
 from annotator.queries.records import labeller_ids
 
 LATEST = 5
@@ -98,6 +98,7 @@ def _for_lead(project: Project) -> dict[str, Any]:
         "most_instances": max(each.instances for each in figures.lengths),
         "labellers": len(labeller_ids(project)),
         "notes": table.open_notes(project).count(),
+        "suspects": suspects.queue(project).count(),
         "has_build": project.builds.exists(),
     }
 

@@ -15,15 +15,25 @@ from annotator.api.projects import project_data
 from annotator.api.review import review_data
 from annotator.models import Project, Role
 from annotator.pages.requests import Request
+from annotator.queries import runs
 
 
-def _render(request: Request, project: Project, **boot: Any) -> HttpResponse:
+def _render(
+    request: Request, project: Project, queue: str = "disputes", **boot: Any
+) -> HttpResponse:
+    is_lead = access.is_lead(request.user, project)
     boot |= {
         "project": project_data(request.user, project),
         "preferences": MeSerializer(request.user).data,
-        "may_rule": access.is_lead(request.user, project),
+        "may_rule": is_lead,
     }
-    return render(request, "annotator/review.html", {"project": project, "boot": boot})
+    context = {
+        "project": project,
+        "boot": boot,
+        "queue": queue,
+        "runs": runs.trained(project).only("number", "project") if is_lead else [],
+    }
+    return render(request, "annotator/review.html", context)
 
 
 @require_safe
@@ -38,8 +48,8 @@ def review(request: Request, video_id: int) -> HttpResponse:
 
 @require_safe
 @never_cache
-def settle(request: Request, project_id: int) -> HttpResponse:
-    return _render(request, access.project(request.user, project_id, Role.LEAD))
+def settle(request: Request, project_id: int, queue: str = "disputes") -> HttpResponse:
+    return _render(request, access.project(request.user, project_id, Role.LEAD), queue)
 
 
 @require_POST
@@ -53,4 +63,10 @@ urlpatterns = [
     path("videos/<int:video_id>/", review, name="review"),
     path("videos/<int:video_id>/give-up/", give_up, name="give-up"),
     path("projects/<int:project_id>/settle/", settle, name="settle"),
+    path(
+        "projects/<int:project_id>/suspects/settle/",
+        settle,
+        {"queue": "suspects"},
+        name="suspects-settle",
+    ),
 ]

@@ -108,7 +108,7 @@ def show(request: Request, run_id: int) -> HttpResponse:
         "owner": owner,
         "validate": ValidateForm(run.project, owner.build_id, label_suffix=""),
         "runs": [run],
-        "page": page_of(request, run.classifications.select_related("job"), 10),
+        "page": page_of(request, run.classifications.filter(video=None).select_related("job"), 10),
     }
     return render(request, "annotator/runs/run.html", context)
 

@@ -34,19 +34,13 @@ def accept(run: Run, path: Path, file_name: str) -> Classification:
 
 
 def classify(attempt: Attempt) -> None:
-    from clipjury.media.prepare import make_playable
-    from clipjury.media.probe import probe
-
-    footage = attempt.job.classification
+    footage = Classification.objects.filter(job=attempt.job).first()
+    if footage is None:
+        raise ClipjuryError("Its video or its run has been deleted.")
     source = storage.local_path(footage.original_key)
     weights = storage.local_path(runs.weights_owner(footage.run).weights_key)
     with storage.scratch() as folder:
-        made = make_playable(
-            source,
-            probe(source),
-            folder,
-            lambda share: attempt.report(share * PLAYABLE_SHARE, "Making the browser's copy"),
-        )
+        playable_key, duration_ms = _playable(attempt, footage, source, folder)
         attempt.report(PLAYABLE_SHARE, "Loading the model")
         output = trainer.lines(
             "classify", weights, source, log=attempt.log, cancelled=attempt.cancelled
@@ -55,14 +49,30 @@ def classify(attempt: Attempt) -> None:
             for line in output:
                 _, window = read_window(line)
                 file.write(window_line(footage.name, window))
-                share = min(window.end_ms / made.duration_ms, 1)
+                share = min(window.end_ms / duration_ms, 1)
                 attempt.report(PLAYABLE_SHARE + share * (1 - PLAYABLE_SHARE), "Classifying")
         windows_key = storage.publish(folder / "windows", new_key("windows.jsonl"))
-        playable_key = made.video and storage.publish(made.video, new_key("play.mp4"))
     with jobs.as_attempt(attempt.job, last=True):
-        classifications.record(
-            footage, made.duration_ms, playable_key or footage.original_key, windows_key
-        )
+        classifications.record(footage, duration_ms, playable_key, windows_key)
+
+
+def _playable(
+    attempt: Attempt, footage: Classification, source: Path, folder: Path
+) -> tuple[str, int]:
+    """The key of the browser's copy, and its length. A project's video has both already."""
+    from clipjury.media.prepare import make_playable
+    from clipjury.media.probe import probe
+
+    if (media := footage.video and footage.video.media) and media.duration_ms:
+        return media.playable_key, media.duration_ms
+    made = make_playable(
+        source,
+        probe(source),
+        folder,
+        lambda share: attempt.report(share * PLAYABLE_SHARE, "Making the browser's copy"),
+    )
+    key = made.video and storage.publish(made.video, new_key("play.mp4"))
+    return key or footage.original_key, made.duration_ms
 
 
 def stored_lines(footage: Classification) -> Iterator[str]:

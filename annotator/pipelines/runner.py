@@ -20,6 +20,7 @@ PIPELINES = {
     Job.Kind.LIST: "annotator.pipelines.youtube.add_listed",
     Job.Kind.BUILD: "annotator.pipelines.build.make_build",
     Job.Kind.TRAIN: "annotator.pipelines.train.train",
+    Job.Kind.SURVEY: "annotator.pipelines.survey.check_labels",
     Job.Kind.ONNX: "annotator.pipelines.train.export_onnx",
     Job.Kind.CLASSIFY: "annotator.pipelines.classify.classify",
 }

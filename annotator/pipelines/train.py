@@ -5,16 +5,15 @@ from contextlib import closing
 from pathlib import Path
 
 from django.conf import settings
-from pydantic import ValidationError
 
 from annotator import storage
 from annotator.actions import jobs, runs
 from annotator.models import Build, Run
 from annotator.pipelines import train_folders, train_results, trainer
 from annotator.pipelines.attempt import Attempt
-from annotator.pipelines.build_folder import lay_out
+from annotator.pipelines.build_folder import lay_out, link
 from clipjury.errors import ClipjuryError
-from clipjury.formats.progress import EVENT, Advanced, EpochEnded, Event, Failed, Started
+from clipjury.formats.progress import Advanced, EpochEnded, Event, Started
 from clipjury.formats.run import CONFIG, RESULT, WEIGHTS, RunConfig, RunResult
 
 SAVE_EVERY_S = 1.0
@@ -33,8 +32,8 @@ def train(attempt: Attempt) -> None:
             arguments: list[str | Path] = [scratch / "build", folder]
             arguments += ["--cache", train_folders.feature_cache()]
             if run.trained:
-                (scratch / RESULT).symlink_to(storage.local_path(run.trained.result_key))
-                (scratch / WEIGHTS).symlink_to(storage.local_path(run.trained.weights_key))
+                link(run.trained.result_key, scratch / RESULT)
+                link(run.trained.weights_key, scratch / WEIGHTS)
                 _follow(attempt, run, "validate", *arguments, "--trained", scratch)
             else:
                 _train(attempt, run, folder, arguments)
@@ -69,30 +68,14 @@ def _train(attempt: Attempt, run: Run, folder: Path, arguments: list[str | Path]
 
 
 def _follow(attempt: Attempt, run: Run, *arguments: str | Path) -> None:
-    saved_at, failure = 0.0, ""
-    try:
-        output = trainer.lines(
-            *arguments,
-            log=attempt.log,
-            cancelled=attempt.cancelled,
-            processes=settings.TRAIN_PROCESSES,
-        )
-        with closing(output):
-            for line in output:
-                try:
-                    event = EVENT.validate_json(line)
-                except ValidationError:  # a native library has printed
-                    attempt.log(line)
-                    continue
-                if isinstance(event, Failed):
-                    failure = event.message
-                _note(attempt, run, event)
-                if not isinstance(event, Advanced) or time.monotonic() > saved_at + SAVE_EVERY_S:
-                    with jobs.as_attempt(attempt.job):
-                        runs.record_progress(run)
-                    saved_at = time.monotonic()
-    except ClipjuryError as error:
-        raise ClipjuryError(failure or str(error)) from None
+    saved_at = 0.0
+    with closing(trainer.events(attempt, *arguments, processes=settings.TRAIN_PROCESSES)) as events:
+        for event in events:
+            _note(attempt, run, event)
+            if not isinstance(event, Advanced) or time.monotonic() > saved_at + SAVE_EVERY_S:
+                with jobs.as_attempt(attempt.job):
+                    runs.record_progress(run)
+                saved_at = time.monotonic()
 
 
 def _note(attempt: Attempt, run: Run, event: Event) -> None:

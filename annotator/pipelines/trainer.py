@@ -8,16 +8,18 @@ import subprocess
 import sys
 import threading
 from collections.abc import Callable, Generator
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack, closing, suppress
 from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import IO
 
 from django.db import connection
+from pydantic import ValidationError
 
 from annotator.actions import jobs
+from annotator.pipelines.attempt import Attempt
 from clipjury.errors import ClipjuryError
-from clipjury.formats.progress import Hardware
+from clipjury.formats.progress import EVENT, Event, Failed, Hardware
 from clipjury.processes import Cancelled, child
 
 # The trainer reads files that users upload, so it gets only what it needs of the environment.
@@ -121,6 +123,27 @@ def _failure(status: int, last_words: str) -> ClipjuryError:
             "Close other programs, or lower micro_batch_size, and try again."
         )
     return ClipjuryError(last_words or f"The trainer ended with status {status}.")
+
+
+def events(
+    attempt: Attempt, *arguments: str | Path, processes: int = 1
+) -> Generator[Event, None, None]:
+    """The progress of a command that reports it. A failure is raised with the cause it gave."""
+    output = lines(*arguments, log=attempt.log, cancelled=attempt.cancelled, processes=processes)
+    failure = ""
+    try:
+        with closing(output):
+            for line in output:
+                try:
+                    event = EVENT.validate_json(line)
+                except ValidationError:  # a native library has printed
+                    attempt.log(line)
+                    continue
+                if isinstance(event, Failed):
+                    failure = event.message
+                yield event
+    except ClipjuryError as error:
+        raise ClipjuryError(failure or str(error)) from None
 
 
 def gpus() -> list[str]:

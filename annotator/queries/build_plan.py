@@ -211,6 +211,7 @@ class Plan:
             length_ms[index] += end_ms - start_ms
         return [
             ClassSummary(
+                id=each.pk,
                 name=each.name,
                 title=each.title,
                 colour=each.colour,

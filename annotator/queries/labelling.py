@@ -67,13 +67,16 @@ def abandoned(project: Project) -> QuerySet[Assignment]:
 
 
 def best_on_offer(labeller: User, project: Project, but_not: int | None) -> int | None:
-    """Their own unfinished draft; else practice, then started videos, then by priority."""
+    """Their own unfinished draft; else practice, started videos, priority, a model's order."""
     offered = project.videos.filter(access.could_be_given(labeller), on_offer=True)
     video_ids = offered.exclude(pk=but_not or 0).values_list("pk", flat=True)
     lapsed = labeller.assignments.filter(state=Assignment.State.LAPSED, version__gt=0)
     drafted = list(lapsed.filter(video__on_offer=True).values_list("video", flat=True))
     own = video_ids.filter(pk__in=drafted).first() if drafted else None
-    return own or video_ids.order_by("-practice", "-places_taken", "-priority", "id").first()
+    return (
+        own
+        or video_ids.order_by("-practice", "-places_taken", "-priority", "-promise", "id").first()
+    )
 
 
 def own_ballots(labeller: User, project: Project) -> QuerySet[Ballot]:

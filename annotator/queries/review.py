@@ -7,7 +7,17 @@ from typing import NamedTuple
 
 from django.db.models import Prefetch
 
-from annotator.models import Assignment, Ballot, BallotRevision, Dispute, Note, Ruling, Video
+from annotator.models import (
+    Assignment,
+    Ballot,
+    BallotRevision,
+    Dispute,
+    Note,
+    Ruling,
+    Suspect,
+    Video,
+)
+from annotator.queries import suspects
 from annotator.queries.derivation import queued
 from annotator.queries.records import Record, records
 from clipjury.algorithms import vote
@@ -38,6 +48,7 @@ class Review:
     rulings: list[Ruling]
     reference: list[Mark[int]] | None
     notes: list[Note]
+    suspects: list[Suspect]
 
 
 def review(video: Video, for_lead: bool) -> Review:
@@ -69,6 +80,7 @@ def review(video: Video, for_lead: bool) -> Review:
         rulings=list(video.rulings.select_related("author", "undone_by")),
         reference=record.reference if for_lead else None,
         notes=list(notes) if for_lead else [],
+        suspects=list(suspects.queue(video.project).filter(video=video)) if for_lead else [],
     )
 
 

@@ -6,8 +6,8 @@ from typing import Any
 from django.db.models import F, OuterRef, QuerySet, Subquery
 
 from annotator import access
-from annotator.models import Job, LabelClass, Prediction, Project, Run, User
-from annotator.queries import projects
+from annotator.models import Classification, Job, LabelClass, Prediction, Project, Run, User, Video
+from annotator.queries import builds, projects
 from clipjury.errors import ClipjuryError
 from clipjury.formats.run import QUICK_SETTINGS, RunConfig
 
@@ -68,6 +68,25 @@ def differing_settings(runs: Sequence[Run]) -> dict[str, list[Any]]:
 
 def applies(setting: str, model: str) -> bool:
     return model != "quick" or setting in QUICK_SETTINGS
+
+
+def class_ids(run: Run) -> list[int]:
+    """Today's ID for each class of the run's build, through any renaming or merging."""
+    current = projects.current_class_ids(run.project)
+    return [current[each.id] for each in run.build.figures.classes]
+
+
+def scores_on(run: Run, video: Video) -> Classification | None:
+    sha256 = video.media.sha256 if video.media else ""
+    return run.classifications.filter(video=video, sha256=sha256).select_related("job").first()
+
+
+def trained_on(run: Run, video: Video) -> bool:
+    """On this video, or on another of its group."""
+    names = set(run.build.sources.filter(video__group=video.group).values_list("name", flat=True))
+    return bool(names) and any(
+        each.side == "train" and each.name in names for each in builds.manifest(run.build).videos
+    )
 
 
 def classes(run: Run) -> list[LabelClass]:

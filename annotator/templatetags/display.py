@@ -19,7 +19,7 @@ UNDEFINED = "–"
 TABS = [
     ("project", "Overview", Role.LABELLER, ["editor", "ballots", "notes"]),
     ("videos", "Videos", Role.LEAD, ["review"]),
-    ("disputes", "Disputes", Role.LEAD, ["settle"]),
+    ("disputes", "Disputes", Role.LEAD, ["settle", "suspects"]),
     ("table", "Table", Role.LEAD, []),
     ("quality", "Quality", Role.LEAD, []),
     ("builds", "Builds", Role.LEAD, ["build"]),

@@ -45,6 +45,7 @@ class Settings(Sampling):
 
 
 class ClassSummary(BaseModel):
+    id: int
     name: str
     title: str
     colour: str

@@ -12,6 +12,7 @@ from clipjury.formats.progress import EpochEnded
 CONFIG = "config.json"
 RESULT = "result.json"
 WEIGHTS = "weights.safetensors"
+SURVEY = "survey.json"
 CARD = "README.md"
 CHECKPOINT = "checkpoint.pt"
 
@@ -121,3 +122,10 @@ class RunResult(_RunFile):
     predictions: list[InstancePrediction]  # every instance that is not on the training side
     trained_on: list[TrainedVideo] = []
     left_out: list[str] = []  # `validate` only: names of videos that the weights had trained on
+
+
+class Survey(_RunFile):
+    """What `python -m training survey` writes."""
+
+    version: Literal[1] = 1
+    predictions: list[InstancePrediction]

@@ -184,6 +184,15 @@ ROUTES = {
     "api:classification-windows": LEAD,
     "api:classification-segments": LEAD,
     "api:classification-play": LEAD,
+    # What a model gives back
+    "suspects": LEAD,
+    "suspects-settle": LEAD,
+    "suspects-check": ADMIN,
+    "suspects-usual-order": ADMIN,
+    "api:suspects": LEAD,
+    "api:run-check": ADMIN,
+    "api:model-order": ADMIN,
+    "api:scores": LEAD,
     # Jobs and the system
     "system": SITE_ADMIN,
     "system-job": SITE_ADMIN,

@@ -2,22 +2,18 @@
 
 import re
 
-import ffmpeg
 from playwright.sync_api import expect
 
-from clipjury.media import command
 from tests.browser.axe import serious_violations
 from tests.site import LABELLERS, PASSWORD, Site
+from tests.videos import coloured_video
 
 TRAINER_MS = 600_000
 
 
 def write_scenes(path, shade):
-    """Two seconds each of red, blue, green and the same green, which no model can tell apart."""
-    colours = [f"0x{shade:02x}0000", f"0x0000{shade:02x}", *[f"0x00{shade:02x}00"] * 2]
-    scenes = [ffmpeg.input(f"color={c}:s=160x90:r=10:d=2", f="lavfi") for c in colours]
-    with command.running(command.write(path, ffmpeg.concat(*scenes), vcodec="libx264")):
-        return path
+    """Red, blue, green and the same green again, which no model can tell apart."""
+    return coloured_video(path, (shade, 0, 0), (0, 0, shade), *[(0, shade, 0)] * 2)
 
 
 def join(page, link, name=None):

@@ -56,6 +56,32 @@ def fit_head(
     return {"weight": weight, "bias": bias}
 
 
+def held_out_logits(
+    features: torch.Tensor,
+    labels: np.ndarray,
+    groups: np.ndarray,
+    loss_weights: torch.Tensor,
+    asked: torch.Tensor,
+    asked_groups: np.ndarray,
+    seed: int = 0,
+) -> torch.Tensor:
+    """Logits for rows of the training groups, each from a head fitted without its group's fold."""
+    names, first_rows, numbers = np.unique(groups, return_index=True, return_inverse=True)
+    folds = _folds(labels, numbers, seed)
+    asked_folds = folds[first_rows][np.searchsorted(names, asked_groups)]
+    logits = torch.empty(len(asked), len(loss_weights))
+    for fold in np.unique(asked_folds):
+        rest, held_out = folds != fold, torch.from_numpy(asked_folds == fold)
+        head = fit_head(
+            features[torch.from_numpy(rest)], labels[rest], groups[rest], loss_weights, seed
+        )
+        scored = functional.linear(asked[held_out], **head)
+        # Of a class that lies in this fold alone the head knows nothing: it ties with the best.
+        scored[:, np.setdiff1d(labels, labels[rest])] = scored.amax(1, keepdim=True)
+        logits[held_out] = scored
+    return logits
+
+
 class _Data:
     def __init__(
         self, features: torch.Tensor, labels: torch.Tensor, loss_weights: torch.Tensor

@@ -4,6 +4,7 @@ import type { Player } from "../player/player";
 import type { Timeline } from "../timeline/timeline";
 import { Gate } from "./gate";
 import { lengthOf, type Selection, selectionOf } from "./selection";
+import { asAsked } from "./suspects";
 import type { Question, Review } from "./types";
 
 /** The video's length, or where there is none, as far as its labels go. */
@@ -35,7 +36,7 @@ export class Desk {
   /** Takes a newer review of the same video, or another video. */
   async show(review: Review): Promise<void> {
     const same = review.video.id === this.review?.video.id;
-    this.review = review;
+    this.review = asAsked(review);
     if (!same) {
       this.gate.close();
       this.selection = null;

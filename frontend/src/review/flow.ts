@@ -13,8 +13,10 @@ import {
   sameStretch,
   type Selection,
   selectionOf,
+  standing,
 } from "./selection";
 import { showFinished, showProblem } from "./status";
+import { asAsked } from "./suspects";
 import type { Choice, Decided, Item, Review } from "./types";
 import type { Words } from "./words";
 
@@ -89,9 +91,10 @@ export class Flow {
 
   keep(event: Event): void {
     const question = this.desk.selection?.question;
-    if (!question?.stale_ruling) return;
+    if (!question || !standing(question)) return;
     const selection = this.admitted(event);
-    const reason = this.reason.value || "Kept after the ballots changed.";
+    const why = question.stale_ruling ? "after the ballots changed" : "against a model's doubt";
+    const reason = this.reason.value || `Kept ${why}.`;
     if (selection) this.send(selection, rulingsKept(question), reason);
   }
 
@@ -195,7 +198,7 @@ export class Flow {
       this.reason.value = "";
       say(this.words.ruled(rulings, review, after));
       await desk.show(after);
-      await this.carryOn(selection, review, after);
+      await this.carryOn(selection, review, asAsked(after));
     });
   }
 

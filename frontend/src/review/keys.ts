@@ -6,6 +6,7 @@ import type { PreferencePanel } from "../player/preferences";
 import type { Desk } from "./desk";
 import type { Flow } from "./flow";
 import type { Names } from "./names";
+import type { Scores } from "./scores";
 import type { Selecting } from "./selecting";
 
 interface Parts {
@@ -13,12 +14,13 @@ interface Parts {
   flow: Flow;
   selecting: Selecting;
   names: Names;
+  scores: Scores;
   guidelines: Guidelines;
   preferences: PreferencePanel;
 }
 
 /** Fills the palette, and gives the keys that rule. */
-export function rulingKeys({ desk, flow }: Parts): Binding[] {
+export function rulingKeys({ desk, flow, scores }: Parts): Binding[] {
   const palette = find("#classes", HTMLElement);
   const picker = new ClassPicker(palette, desk.project.classes, (event) => {
     const rule = flow.beginRuling(event);
@@ -36,9 +38,10 @@ export function rulingKeys({ desk, flow }: Parts): Binding[] {
   return [
     { group: "Rule", keys: picker.keys, shown: picker.shown, does: "Rule that class, and move on", run: picker.press },
     { group: "Rule", id: "nothing", keys: ["0"], does: "Rule nothing, and move on", run: (event) => flow.beginRuling(event)(null) },
-    { group: "Rule", id: "keep", keys: ["Enter"], does: "Keep a ruling whose ballots changed", run: (event) => flow.keep(event) },
+    { group: "Rule", id: "keep", keys: ["Enter"], does: "Keep a stale ruling or a suspect label", run: (event) => flow.keep(event) },
     { group: "Rule", keys: ["W"], does: "Say why, before ruling", run: () => reason.focus() },
     { group: "Rule", id: "undo", keys: ["Mod+Z", "U"], does: "Undo the last ruling", run: () => flow.undo() },
+    { group: "View", id: "scores", keys: ["M"], does: "Show or hide a model's scores", run: () => scores.toggle() },
   ];
 }
 

@@ -2,7 +2,7 @@
 
 import type { Block, Lane } from "../timeline/lanes";
 import type { Named } from "./names";
-import { byStart, pieces, type Selection } from "./selection";
+import { byStart, pieces, type Selection, standing } from "./selection";
 import type { Decided, Review } from "./types";
 import type { Words } from "./words";
 
@@ -52,7 +52,7 @@ function voteLane({ review, words, height_px }: Scene): Lane[] {
     note: ruled ? "ruled" : `${support} of ${video.ballots_counted}`,
   }));
   const disputed = questions
-    .flatMap(({ asked, following, stale_ruling }) => (stale_ruling ? [] : [...asked, ...following]))
+    .flatMap((question) => (standing(question) ? [] : [...question.asked, ...question.following]))
     .map(({ start_ms, end_ms, leading }) => ({
       start_ms,
       end_ms,

@@ -13,6 +13,7 @@ import { lookingKeys, rulingKeys } from "./keys";
 import { Names } from "./names";
 import { Oversight } from "./oversight";
 import { Queue } from "./queue";
+import { Scores } from "./scores";
 import { Selecting } from "./selecting";
 import type { Review } from "./types";
 import { View } from "./view";
@@ -36,13 +37,14 @@ const desk = new Desk(project, player, timeline);
 const queue = boot.review ? null : new Queue(project.id, location.search, () => desk.changed());
 const words = new Words(project.classes);
 const names = new Names();
+const scores = new Scores(desk, words);
 const selecting = new Selecting(desk);
 const flow = new Flow(desk, words, queue);
 const guidelines = new Guidelines(project);
 const oversight = boot.may_rule ? new Oversight(desk, flow, names, guidelines) : null;
 showTransport(player);
 
-const parts = { desk, flow, selecting, names, preferences, guidelines };
+const parts = { desk, flow, selecting, names, scores, preferences, guidelines };
 const keys = [
   ...(oversight ? [...rulingKeys(parts), ...oversight.bindings] : []),
   ...lookingKeys(parts),
@@ -58,6 +60,7 @@ new View({
   selecting,
   words,
   names,
+  scores,
   queue,
   notes: { goTo: (at_ms) => flow.goTo(at_ms), answer: (note) => oversight?.answer(note) },
   canUndo: () => flow.canUndo,

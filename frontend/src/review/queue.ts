@@ -1,5 +1,6 @@
 import { api } from "../api/client";
 import { overlap } from "./selection";
+import { asAsked, listName } from "./suspects";
 import type { Item, Review } from "./types";
 
 const PAGE_SIZE = 20;
@@ -19,7 +20,7 @@ export interface Upcoming {
 
 const meet = (a: Item, b: Item) => a.video_id === b.video_id && overlap(a, b);
 
-/** The project's disputes that match the page's filters, read from the server one step ahead. */
+/** The project's disputes or suspects that match the page's filters, read from the server one step ahead. */
 export class Queue {
   left = 0;
   passed: Item[] = [];
@@ -57,12 +58,12 @@ export class Queue {
     const unwanted = current ? [current, ...this.passed] : this.passed;
     for (let number = 1, more = true; more; number++) {
       query.set("page", String(number));
-      const page = await api<Page>("GET", `projects/${this.project_id}/disputes/?${query}`);
+      const page = await api<Page>("GET", `projects/${this.project_id}/${listName()}/?${query}`);
       this.left = page.count;
       this.onCount();
       for (const item of page.results) {
         if (unwanted.some((other) => meet(item, other))) continue;
-        const review = await api<Review>("GET", `videos/${item.video_id}/review/`);
+        const review = asAsked(await api<Review>("GET", `videos/${item.video_id}/review/`));
         if (review.questions.some((other) => overlap(item, other))) return { item, review };
       }
       more = page.next !== null;

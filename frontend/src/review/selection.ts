@@ -72,7 +72,7 @@ export function rulingsFor(selection: Selection, choice: Choice): Decided[] {
   return made;
 }
 
-/** A stale ruling, made again just as it was. */
+/** A stale ruling or a suspect label, ruled just as it stands. */
 export function rulingsKept({ asked, following }: Question): Decided[] {
   return [...asked, ...following].map(({ start_ms, end_ms, leading }) => ({
     start_ms,
@@ -80,3 +80,7 @@ export function rulingsKept({ asked, following }: Question): Decided[] {
     class_id: leading[0] ?? null,
   }));
 }
+
+/** Whether it asks about what stands in the table, which one key can then keep. */
+export const standing = (question: Question): boolean =>
+  question.stale_ruling || question.confidence !== undefined;

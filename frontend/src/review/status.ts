@@ -1,5 +1,6 @@
 import type { ApiError } from "../api/client";
 import { find } from "../dom/elements";
+import { listName } from "./suspects";
 import { plural } from "./words";
 
 export { showProblem } from "../editor/status";
@@ -12,10 +13,12 @@ export function showFinished(failure: ApiError | null, left: number, ruled: numb
   let text = filtered
     ? `${tally}No dispute that matches these filters is waiting.`
     : `${tally}When a video’s ballots give no majority on some stretch, it waits here.`;
+  const kind = listName() === "suspects" ? "suspect label" : "dispute";
+  if (kind !== "dispute") text = `${tally}No label is in doubt.`;
   if (failure) [title, text] = ["That did not go through", `${tally}${failure.message}`];
   else if (left) {
     title = "That was the last one";
-    text = `${tally}The queue still holds the ${plural(left, "dispute")} that you passed over.`;
+    text = `${tally}The queue still holds the ${plural(left, kind)} that you passed over.`;
   }
   find("#finished-title", HTMLElement).textContent = title;
   find("#finished-text", HTMLElement).textContent = text;

@@ -17,11 +17,18 @@ export interface Question extends Stretch {
   /** Too short to judge. */
   readonly following: readonly Part[];
   readonly stale_ruling: boolean;
+  /** Only for a suspect label, whose leading choices are the table's and then the model's. */
+  readonly confidence?: number;
 }
 
 /** A row of the queue. */
 export interface Item extends Stretch {
   readonly video_id: number;
+}
+
+export interface Suspect extends Item, Decided {
+  readonly predicted_class_id: number;
+  readonly confidence: number;
 }
 
 export interface Revision {
@@ -90,4 +97,5 @@ export interface Review {
   rulings: Ruling[];
   reference: Mark[] | null;
   notes: Note[];
+  suspects: Suspect[];
 }

@@ -8,9 +8,10 @@ import { reviewLanes, type Scene, selectionLane } from "./lanes";
 import type { Names } from "./names";
 import { type NoteActions, noteEntry } from "./notes";
 import type { Queue } from "./queue";
+import type { Scores } from "./scores";
 import type { Selecting } from "./selecting";
-import { longest, overlap, pieces, sameStretch, type Selection } from "./selection";
-import type { Choice, Review } from "./types";
+import { longest, overlap, pieces, sameStretch, type Selection, standing } from "./selection";
+import type { Choice, Part, Review } from "./types";
 import { plural, stretchText, totalText, type Words } from "./words";
 
 interface Parts {
@@ -19,6 +20,7 @@ interface Parts {
   selecting: Selecting;
   words: Words;
   names: Names;
+  scores: Scores;
   queue: Queue | null;
   notes: NoteActions;
   canUndo: () => boolean;
@@ -41,7 +43,7 @@ export class View {
   }
 
   private draw(): void {
-    const { desk, timeline, selecting, names, canUndo, undo } = this.parts;
+    const { desk, timeline, selecting, names, scores, canUndo, undo } = this.parts;
     const { review, selection } = desk;
     part("workspace").hidden = !review;
     for (const button of document.querySelectorAll<HTMLButtonElement>('[data-command="undo"]')) {
@@ -52,7 +54,8 @@ export class View {
     if (this.drawn?.scene.review !== review || this.drawn.hidden !== names.hidden) {
       this.drawn = this.drawReview(review);
     }
-    const { scene, lanes } = this.drawn;
+    const { scene } = this.drawn;
+    const lanes = [...this.drawn.lanes, ...scores.lanes];
     const withPointer = (lane: Lane) => ({ ...lane, pointer: selecting.pointer(lane, lanes) });
     timeline.setLanes([...lanes, selectionLane(selection)].map(withPointer));
     timeline.highlight(selection);
@@ -98,11 +101,10 @@ export class View {
   }
 
   private drawSelection(review: Review, selection: Selection | null): void {
-    const { words } = this.parts;
     const question = selection?.question ?? null;
     const open = question && review.questions.some((each) => sameStretch(each, question));
     const asked = open ? longest(question.asked) : undefined;
-    const stale = asked !== undefined && question?.stale_ruling === true;
+    const stale = asked !== undefined && question !== null && standing(question);
     setText(part("selection-title"), this.title(review, selection, asked !== undefined));
     setText(part("selection-time"), selection ? stretchText(selection) : "");
 
@@ -122,16 +124,25 @@ export class View {
       });
 
     part("stale").hidden = !stale;
-    if (stale) part("stale-choice").replaceChildren(words.chip(asked.leading[0] ?? null));
+    if (stale) part("stale-text").replaceChildren(...this.whyAsked(asked, question.confidence));
     const brief = selection ? pieces(selection).filter(({ only }) => only) : [];
     part("brief").hidden = !brief.length || stale;
     part("brief-length").replaceChildren(element("b", "", totalText(brief)));
+  }
+
+  private whyAsked({ leading }: Part, confidence?: number): (Node | string)[] {
+    const chip = (index: number) => this.parts.words.chip(leading[index] ?? null);
+    if (confidence === undefined)
+      return ["Ruled ", chip(0), ", but the ballots have changed since."];
+    const percent = Math.round(100 * confidence);
+    return ["The table says ", chip(0), "; the model gives ", chip(1), ` ${percent}\u00a0%.`];
   }
 
   private title(review: Review, selection: Selection | null, disputed: boolean): string {
     if (!selection) return "Nothing selected";
     if (!disputed) return `Selected, ${totalText([selection])}`;
     if (selection.question?.stale_ruling) return "Ruled before";
+    if (selection.question?.confidence) return `Suspect label, ${totalText([selection])}`;
     const item = review.disputes.find((each) => overlap(each, selection.question ?? selection));
     const parts = review.questions.filter((each) => item && overlap(each, item)).length;
     return `Dispute, ${totalText(pieces(selection))}${parts > 1 ? `, 1 of ${parts} parts` : ""}`;
