@@ -1,5 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
+PYTEST := $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile --no-loadscope-reorder
 
 .PHONY: run demo test lint bundle
 
@@ -11,8 +12,8 @@ demo: .venv/installed
 
 # The app's tests run twice: on SQLite, then on PostgreSQL.
 test: .venv/installed-dev frontend/node_modules
-	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
-	TEST_POSTGRESQL=1 $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile tests/app
+	$(PYTEST)
+	TEST_POSTGRESQL=1 $(PYTEST) tests/app
 
 lint: .venv/installed-dev frontend/node_modules
 	$(BIN)/ruff check

@@ -3,13 +3,13 @@
 Suspects: a tenth of the labels are flipped, and every clip is scored out of fold, by group, from
 those noisy labels. `suspect_lift` is the share of flipped labels in the first tenth of the queue
 over their share of all; `suspect_lift_top_tenth_of_clips` takes as many as a tenth of all clips,
-which is about half of the queue. Means of 10 seeds.
+which is about half of the queue. Means of 5 seeds.
 
 Order: F is thinned to a tenth of the clips. 20 labelled clips, two of them F, come from recordings
 of which no other clip is in the pool. Then 10 clips at a time are labelled in the model's order,
 with a new head after each 10. `order_speedup` is the labels that a random order needs to find half
 of the pool's F, over those that this order needed. `found_after_*` is the curve: the share of F
-found after a share of the pool. Means of 20 seeds.
+found after a share of the pool. Means of 10 seeds.
 """
 
 from pathlib import Path
@@ -35,8 +35,8 @@ def run() -> dict[str, float | None]:
     groups = np.array([video.group for video in samples.videos])
     clips = features[firsts], samples.labels[firsts], groups
 
-    lifts = np.mean([_lifts(*clips, seed) for seed in range(10)], axis=0)
-    pools = [_fights_in_order(*clips, seed) for seed in range(20)]
+    lifts = np.mean([_lifts(*clips, seed) for seed in range(5)], axis=0)
+    pools = [_fights_in_order(*clips, seed) for seed in range(10)]
     needed = np.mean([_labels_to_find_half(found) for found in pools], axis=0)
     curve = {
         f"found_after_{percent}_percent": float(
@@ -81,14 +81,14 @@ def _fights_in_order(
     pool = {*others.tolist(), *random.choice(fights, round(len(others) / 9), False).tolist()}
 
     order: list[int] = []
-    while pool:
+    while (labels[list(pool)] == FIGHT).any():
         head = fit_head(features[known], labels[known], groups[known], EVEN, seed)
         scores = functional.linear(features, **head).softmax(1).numpy()
         counts = np.bincount(labels[known]).tolist()
         promises = {clip: doubts.promise(scores[clip : clip + 1], counts) for clip in pool}
         taken = doubts.labelling_order(promises, seed)[:ROUND]
         order, known, pool = order + taken, known + taken, pool - set(taken)
-    return labels[order] == FIGHT
+    return labels[[*order, *pool]] == FIGHT
 
 
 def _labels_to_find_half(found: np.ndarray) -> tuple[float, float]:

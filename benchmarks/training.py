@@ -3,7 +3,7 @@
 The 720p source is the recording in `long`, scaled to 1280×720 H.264 at 30 frames a second with
 x264's default spacing of key frames.
 
-- `loader_speedup`: 40 samples in random order, in one thread. The baseline opens the source with
+- `loader_speedup`: 120 samples in random order, in one thread. The baseline opens the source with
   PyAV, seeks to the key frame before the sample, decodes, and scales the frames that it needs.
 - `retrain_speedup`: `python -m training train` on all of `fights` with an empty feature cache,
   over the same command after one label has changed. The weights are already downloaded.
@@ -40,7 +40,7 @@ from training.stepper import Stepper
 from training.world import World
 
 SOURCE_FPS = 30
-LOADED = 40
+LOADED = 120
 WARM_STEPS, TIMED_STEPS = 10, 40
 AVX2_ONLY = {
     "ATEN_CPU_CAPABILITY": "avx2",
@@ -101,6 +101,8 @@ def _train_twice(build: Path, run: Path) -> tuple[float, float]:
 
 def _loader_speedup(samples: Samples, source: Path) -> float:
     indices = np.random.default_rng(0).permutation(len(samples))[:LOADED]
+    # Once each beforehand, so that neither pays for loading code.
+    _ = samples[0], _seek(source, 0, samples.sampling)
     began = time.perf_counter()
     ours = [samples[index][0] for index in indices]
     middle = time.perf_counter()

@@ -8,6 +8,10 @@ pytest_plugins = ["tests.youtube.fixtures"]
 
 ROOT = Path(__file__).parent.parent
 
+# Each of several test processes has one core; torch's idle threads would spin on the others.
+if "PYTEST_XDIST_WORKER" in os.environ:
+    os.environ.setdefault("OMP_NUM_THREADS", "1")
+
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 
@@ -18,6 +22,12 @@ def shared_data():
     if not folder.is_dir():
         pytest.skip("needs the public test data in ../shared/data (see docs/contributing.md)")
     return folder
+
+
+@pytest.hookimpl(trylast=True)
+def pytest_collection_modifyitems(items):
+    """The slow folders first, so that no process is left alone with one at the end."""
+    items.sort(key=lambda item: item.path.parent.name not in ("system", "browser", "training"))
 
 
 @pytest.hookimpl(wrapper=True)

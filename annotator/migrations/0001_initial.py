@@ -1860,6 +1860,14 @@ class Migration(migrations.Migration):
         migrations.AddIndex(
             model_name="video",
             index=models.Index(
+                condition=models.Q(("practice", True)),
+                fields=["project", "stage", "id"],
+                name="practice",
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="video",
+            index=models.Index(
                 condition=models.Q(("event", ""), _negated=True),
                 fields=["project"],
                 name="with_an_event",

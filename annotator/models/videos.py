@@ -117,6 +117,11 @@ class Video(models.Model):
         indexes = [
             models.Index(fields=["project", "stage", "id"]),
             models.Index(fields=["project", "id"]),
+            models.Index(
+                fields=["project", "stage", "id"],
+                condition=models.Q(practice=True),
+                name="practice",
+            ),
             models.Index(fields=["project"], condition=~models.Q(event=""), name="with_an_event"),
             models.Index(
                 fields=["project", "-practice", "-places_taken", "-priority", "-promise", "id"],

@@ -2,6 +2,7 @@
 
 import logging
 import traceback
+from functools import cache
 from pathlib import PurePosixPath
 
 import numpy as np
@@ -14,7 +15,7 @@ from annotator.pipelines.attempt import Attempt
 from annotator.queries.duplicates import hits
 from clipjury.algorithms.duplicates import candidates, filing_keys, search_keys, with_room
 from clipjury.algorithms.footage import Footage
-from clipjury.algorithms.matches import settled
+from clipjury.algorithms.matches import Shared, settled
 from clipjury.algorithms.shared_footage import best_shared
 from clipjury.media.miniature import miniature
 from clipjury.processes import Cancelled
@@ -52,10 +53,15 @@ def _search(attempt: Attempt, video: Video, store: FrameStore) -> None:
     ranked = candidates(footage, asked, hits(video, asked))
     others = Video.objects.exclude(media__miniature_key="").select_related("media").in_bulk(ranked)
     found = {}
+
+    @cache  # by media, since one file can be here under many IDs
+    def shared_with(media: Media) -> Shared | None:
+        return best_shared(footage, _footage(media))
+
     for other in (others[pk] for pk in ranked if pk in others):
         attempt.report(1)
         try:
-            shared = other.media and best_shared(footage, _footage(other.media))
+            shared = other.media and shared_with(other.media)
         except FileNotFoundError:
             attempt.log(f"Not compared with {other}, whose files are gone.\n")
             continue

@@ -8,7 +8,8 @@ from django.utils import timezone
 
 from annotator.models import BallotRevision, LabelClass, Project, User, Video
 from annotator.queries.derivation import LENGTH_BINS_S
-from annotator.queries.projects import classes
+from annotator.queries.projects import classes, voters
+from annotator.queries.records import of_project
 from annotator.queries.totals import totals
 from clipjury.algorithms import agreement
 
@@ -118,7 +119,10 @@ def _expected_finish(project: Project, owed: int) -> datetime | None:
     """At the pace of the latest ballots, nights and weekends included."""
     now = timezone.now()
     recent = BallotRevision.objects.filter(
-        number=1, imported=False, created_at__gt=now - PACE_WINDOW, ballot__video__project=project
+        of_project(project, "ballot__video"),
+        number=1,
+        imported=False,
+        created_at__gt=now - PACE_WINDOW,
     )
     times = list(recent.order_by("-created_at").values_list("created_at", flat=True)[:PACE_BALLOTS])
     return now + (now - times[-1]) / len(times) * owed if owed and len(times) >= 10 else None
@@ -128,8 +132,7 @@ def quality(project: Project) -> Quality:
     counts = totals(project)
     by_id = {each.pk: each for each in classes(project)}
     overlaps = agreement.class_iou(counts)
-    voters = User.objects.filter(pk__in=[key[1] for key in counts if key[0] == "done"])
-    users = {str(user.pk): user for user in voters.order_by("username")}
+    users = {str(user.pk): user for user in voters(project)}
     records = agreement.labeller_quality(counts)
     return Quality(
         fleiss_kappa=agreement.fleiss_kappa(counts),

@@ -8,6 +8,7 @@ from django.utils import timezone
 from annotator import access
 from annotator.models import Assignment, Ballot, Membership, Note, Project, User, Video
 from annotator.queries import guidelines
+from annotator.queries.records import of_project
 from annotator.queries.totals import totals
 
 
@@ -80,7 +81,7 @@ def best_on_offer(labeller: User, project: Project, but_not: int | None) -> int 
 
 
 def own_ballots(labeller: User, project: Project) -> QuerySet[Ballot]:
-    ballots = labeller.ballots.filter(video__project=project)
+    ballots = labeller.ballots.filter(of_project(project))
     return ballots.select_related("video").order_by("-submitted_at", "-id")
 
 

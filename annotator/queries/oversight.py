@@ -2,7 +2,7 @@ from django.db.models import QuerySet
 
 from annotator import access
 from annotator.models import Ballot, Project, User
-from annotator.queries.records import labeller_ids
+from annotator.queries.records import labeller_ids, of_project
 from clipjury.errors import ClipjuryError
 
 
@@ -39,5 +39,5 @@ def returnable(project: Project, ballots: QuerySet[Ballot]) -> QuerySet[Ballot]:
 
 
 def set_aside_ids(project: Project) -> set[int]:
-    aside = Ballot.objects.filter(video__project=project, set_aside=True)
+    aside = Ballot.objects.filter(of_project(project), set_aside=True)
     return set(aside.values_list("labeller", flat=True).distinct())

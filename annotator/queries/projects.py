@@ -8,7 +8,7 @@ from knox.models import AuthToken
 from annotator import access
 from annotator.models import Ballot, LabelClass, Membership, Project, User, Video
 from annotator.queries.derivation import derive
-from annotator.queries.records import batches, labeller_ids, records
+from annotator.queries.records import batches, labeller_ids, of_project, records
 from clipjury.algorithms.agreement import Key
 from clipjury.errors import ClipjuryError
 
@@ -59,7 +59,7 @@ def user_named(name: str) -> User | None:
 
 def voters(project: Project) -> QuerySet[User]:
     """Everyone with a ballot here, member or not."""
-    ballots = Ballot.objects.filter(labeller=OuterRef("pk"), video__project=project)
+    ballots = Ballot.objects.filter(of_project(project), labeller=OuterRef("pk"))
     return User.objects.filter(Exists(ballots)).order_by("username")
 
 

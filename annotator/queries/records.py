@@ -4,6 +4,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple, TypeVar
 
+from django.db.models import Exists, OuterRef
+
 from annotator.models import Assignment, Ballot, Project, Reference, Ruling, Sighting, Video
 from clipjury.algorithms import vote
 from clipjury.algorithms.segments import Mark
@@ -16,6 +18,11 @@ T = TypeVar("T")
 def batches(items: Sequence[T]) -> Iterator[Sequence[T]]:
     """Few enough for one query's parameters."""
     return (items[first : first + BATCH] for first in range(0, len(items), BATCH))
+
+
+def of_project(project: Project, video: str = "video") -> Exists:
+    """For a handful of rows among many videos. With a join, SQLite would start from the videos."""
+    return Exists(Video.objects.filter(pk=OuterRef(video), project=project))
 
 
 class Place(NamedTuple):

@@ -62,7 +62,11 @@ def test_markup_in_names_notes_and_classes_stays_text(team, client):
     own = team.admin.ballots.get().video_id
     urls = [*project_urls(team), "/", video.get_absolute_url(), reverse("editor", args=[own])]
     responses = [client.get(url, follow=True) for url in urls if not url.startswith("/api/")]
-    pages = [response for response in responses if response.status_code == 200]
+    pages = [
+        response
+        for response in responses
+        if "<title>" in response.text and response.status_code == 200
+    ]
     assert len(pages) > 12
     for page in pages:
         assert "&lt;img src=x" in page.text

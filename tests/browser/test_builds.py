@@ -9,7 +9,7 @@ from tests.videos import frame_number, numbered_video
 def test_an_admin_previews_builds_plays_a_sample_and_deletes(site, open_page, tmp_path):
     paths = [tmp_path / f"{name}.mp4" for name in "ab"]
     for number, path in enumerate(paths):
-        numbered_video(path, rate="10", seconds=6, size=(80, 64), first_number=7000 + 100 * number)
+        numbered_video(path, rate="10", seconds=6, size=(80, 64), first_number=7000 + 999 * number)
     project = site.project(paths, roles={})
     page = open_page(site.admin)
     page.goto(f"/projects/{project['id']}/builds/")

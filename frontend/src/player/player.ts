@@ -146,6 +146,8 @@ export class Player {
     this.played_from_ms = this.time_ms;
     delete this.stage.dataset.frameMs;
     const { video } = this.reel;
+    // Else it would play on from an earlier seek, and stop if that one was to the end.
+    if (this.seekWaiting && this.ready) this.seekNow(video);
     video.play().catch(() => {
       if (video === this.reel?.video && video.paused) this.pause();
     });
@@ -310,12 +312,15 @@ export class Player {
   private settle(): void {
     const video = this.reel?.video;
     if (!video || !this.ready || video.seeking || video.readyState < video.HAVE_METADATA) return;
-    if (this.seekWaiting) {
-      this.seekWaiting = false;
-      video.currentTime = this.frames.middleSeconds(this.time_ms);
-    } else if (!this.direction && this.stage.dataset.picture) {
+    if (this.seekWaiting) this.seekNow(video);
+    else if (!this.direction && this.stage.dataset.picture) {
       this.stage.dataset.frameMs = String(this.time_ms);
     }
+  }
+
+  private seekNow(video: HTMLVideoElement): void {
+    this.seekWaiting = false;
+    video.currentTime = this.frames.middleSeconds(this.time_ms);
   }
 
   private setRate(rate: number): void {
