@@ -12,6 +12,7 @@ from annotator.actions import jobs, library, pacing
 from annotator.actions.imports import import_labels
 from annotator.actions.youtube import MAX_PROPOSED, add_youtube
 from annotator.models import AuditEntry, Job, Video
+from annotator.pipelines import doctor
 from annotator.pipelines.ingest import ingest
 from clipjury.errors import ClipjuryError
 from clipjury.formats.table import Table, TableRow
@@ -195,3 +196,8 @@ def test_a_proposal_is_screened_even_where_other_videos_are_not(team, fake_youtu
     assert (video.stage, video.on_offer) == ("screening", False)
     assert "only a lead" in propose(stand_in.PLAYLIST).json()["detail"]
     assert "At most 50" in propose(*ids(MAX_PROPOSED)).json()["detail"]
+
+
+def test_doctor_downloads_a_video_or_says_why_not(fake_youtube):
+    assert doctor.examine_youtube("ordinary000").ok
+    assert doctor.examine_youtube("removed0000") == ("YouTube", False, Cause.REMOVED.value)

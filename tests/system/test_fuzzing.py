@@ -12,8 +12,8 @@ EXAMPLES = os.environ.get("FUZZ_EXAMPLES", "15")
 IDS = ("project_id", "video_id", "class_id", "build_id", "job_id", "ruling_id", "note_id")
 
 
-def test_no_request_gives_a_server_error(tmp_path, clips):
-    site = Site(tmp_path / "home")
+def test_no_request_gives_a_server_error(set_up, tmp_path, clips):
+    site = Site(tmp_path / "home", **(set_up.environment if set_up else {}))
     with site:
         project = site.project(clips, roles={"only": "labeller"}, labellers=1)
         label_everything(site.people["only"], project)
