@@ -101,6 +101,7 @@ def submit_ballot(labeller: User, video: Video, draft: Draft) -> tuple[Assignmen
         marks = normalise(assignment.draft)
         status = Ballot.Status.COUNTED if has_place else Ballot.Status.LATE
         if not ballot or (ballot.marks, ballot.status) != (marks, status):
+            _refuse_if_locked(assignment)  # the draft may be from before they saw the others
             ballot = Ballot(
                 video=video,
                 labeller=labeller,

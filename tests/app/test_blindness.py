@@ -93,6 +93,16 @@ def test_seeing_the_others_locks_the_ballot_and_reopening_flags_it(team, lead):
     assert team.submit(lead, video, (10, 22, "F")).blind is False
 
 
+def test_a_revision_drafted_before_seeing_the_others_cannot_be_handed_in_after(team, lead):
+    video = team.video()
+    team.submit(lead, video, *FIGHT)
+    labelling.save_draft(lead, video, labelling.Draft(team.marks((10, 20, "LVG"))))
+    sightings.reveal(lead, video)
+    with pytest.raises(Locked):
+        team.submit(lead, video, (10, 20, "LVG"))
+    assert video.ballots.get().marks == team.marks(*FIGHT)
+
+
 @pytest.mark.parametrize("path", ["table/", "disputes/", "export/table/", "export/marks/"])
 def test_lists_and_exports_count_as_seeing(team, lead, path):
     video = team.vote(team.video(), *[[(0, 9, "N"), *FIGHT]] * 2, [(0, 9, "N")])
