@@ -13,10 +13,8 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import IO
 
-from django.db import connection
 from pydantic import ValidationError
 
-from annotator.actions import jobs
 from annotator.pipelines.attempt import Attempt
 from clipjury.errors import ClipjuryError
 from clipjury.formats.progress import EVENT, Event, Failed, Hardware
@@ -97,7 +95,8 @@ def lines(
             )
             for rank in _ranks(processes)
         ]
-        results = _Reader(children[0].stdout, output.put)
+        # Every process's: any may fail first, and NCCL's own log would fill a pipe left unread.
+        results = [_Reader(each.stdout, output.put) for each in children]
         logs = [_Reader(each.stderr, log) for each in children]
         statuses: list[int | None] = [None]
         # It is not enough to wait for the pipe's end: a loader's processes may hold it open.
@@ -107,8 +106,9 @@ def lines(
             with suppress(queue.Empty):
                 yield output.get(timeout=POLL_S)
             statuses = [each.poll() for each in children]
-            if statuses[0] is not None and output.empty():
-                results.join(LAST_WORDS_S)
+            for status, reader in zip(statuses, results, strict=True):
+                if status is not None and output.empty():
+                    reader.join(LAST_WORDS_S)
         for status, reader in zip(statuses, logs, strict=True):
             if status is not None:
                 reader.join(LAST_WORDS_S)
@@ -140,22 +140,13 @@ def events(
                     attempt.log(line)
                     continue
                 if isinstance(event, Failed):
-                    failure = event.message
+                    failure = failure or event.message  # the others only lost their peer
                 yield event
     except ClipjuryError as error:
         raise ClipjuryError(failure or str(error)) from None
 
 
 def gpus() -> list[str]:
-    *_, line = lines("device")
+    """Where torch cannot use a card, as with a driver that is too old, its reason is logged."""
+    *_, line = lines("device", log=lambda text: logger.warning("%s", text.rstrip()))
     return Hardware.model_validate_json(line).gpus
-
-
-def report_gpus(worker: str) -> None:
-    """For a thread of its own, as a train worker starts."""
-    try:
-        jobs.report_gpus(worker, gpus())
-    except ClipjuryError as error:
-        logger.warning("The trainer does not start, so runs will fail: %s", error)
-    finally:
-        connection.close()

@@ -12,9 +12,12 @@ from hypothesis import strategies as st
 from annotator import storage
 from annotator.actions import jobs, projects, runs
 from annotator.models import Job, Run
-from annotator.pipelines import train_folders, trainer
+from annotator.pipelines import gpus, train_folders, trainer
+from annotator.pipelines.attempt import Attempt
 from annotator.pipelines.runner import run_job
 from annotator.pipelines.train import LOSS_POINTS, with_loss
+from annotator.queries import run_outlook
+from clipjury.errors import ClipjuryError
 from clipjury.formats.run import CHECKPOINT, RunConfig
 from clipjury.processes import Cancelled
 from tests.app.building import build, filmed
@@ -114,6 +117,33 @@ def test_a_trainer_that_has_said_nothing_can_be_cancelled(monkeypatch):
     cancelled = threading.Event()
     with pytest.raises(Cancelled):
         next(trainer.lines("device", log=lambda line: cancelled.set(), cancelled=cancelled))
+
+
+def test_torch_is_asked_for_gpus_only_where_there_is_a_driver(
+    committing_team, monkeypatch, tmp_path
+):
+    monkeypatch.setenv("PATH", str(tmp_path))
+    monkeypatch.setattr(gpus, "DRIVER_FILES", [tmp_path / "nvidiactl"])
+    monkeypatch.setattr(trainer, "gpus", lambda: ["NVIDIA H100"])
+    gpus.report_gpus("rack")
+    assert run_outlook.gpus() == []
+    (tmp_path / "nvidiactl").touch()
+    gpus.report_gpus("rack")
+    assert run_outlook.gpus() == ["NVIDIA H100"]
+
+
+def test_the_cause_comes_from_whichever_process_fails_however_much_it_prints(monkeypatch, tmp_path):
+    script = tmp_path / "python"
+    script.write_text(
+        '#!/bin/sh\n[ "$RANK" = 0 ] && exec sleep 600\n'
+        "yes NCCL INFO: connected to all the other processes | head -n 3000\n"
+        """echo '{"event": "failed", "message": "Out of memory."}'\n"""
+        "echo 'destroy_process_group() was not called' >&2; exit 1\n"
+    )
+    script.chmod(0o755)
+    monkeypatch.setattr("sys.executable", str(script))
+    with pytest.raises(ClipjuryError, match="Out of memory"):
+        list(trainer.events(Attempt(Job()), "train", processes=2))
 
 
 def test_the_trainer_gets_none_of_the_servers_secrets(monkeypatch):

@@ -36,8 +36,8 @@ class Command(DataCommand):
         from celery.signals import worker_shutting_down
 
         from annotator import broker, tasks
+        from annotator.pipelines.gpus import report_gpus
         from annotator.pipelines.sweeper import sweep_forever
-        from annotator.pipelines.trainer import report_gpus
 
         # FFmpeg uses several cores by itself, and a run takes a whole device.
         usual = 1 if queue == Job.Queue.TRAIN else max(2, (os.cpu_count() or 1) // 4)
