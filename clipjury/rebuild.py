@@ -6,14 +6,13 @@ from collections.abc import Iterator, Sequence
 from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Literal, NamedTuple, TypeVar
+from typing import Literal, NamedTuple
 from zipfile import BadZipFile, ZipFile
-
-from pydantic import BaseModel, ValidationError
 
 from clipjury.algorithms.windows import first_frames
 from clipjury.errors import ClipjuryError
 from clipjury.formats.build import MANIFEST, BuildInstance, BuildVideo, Manifest, store_path
+from clipjury.formats.json_file import Model, parse
 from clipjury.formats.release import RELEASE, Release, ReleaseVideo, fingerprint_path
 from clipjury.media import youtube
 from clipjury.media.fingerprint import Fingerprint, shift
@@ -28,7 +27,6 @@ MAX_MEMBER_BYTES = 200 * 10**6
 PASSING_CAUSES = (Cause.RATE, Cause.NETWORK, Cause.DISK, Cause.OUTDATED)
 
 Status = Literal["identical", "re-encoded", "shifted", "different", "gone", "failed"]
-Model = TypeVar("Model", bound=BaseModel)
 
 
 class Finding(NamedTuple):
@@ -49,11 +47,8 @@ class Rebuild:
             raise ClipjuryError(f"{archive} is no release: it is not a zip file.") from None
         self.release = self._read(RELEASE, Release)
         self.wanted = [video for video in self.release.videos if video.side]
-        self._sampling, self._out, self._may_download = (
-            self.release.settings.sampling,
-            out,
-            download,
-        )
+        self._sampling = self.release.settings.sampling
+        self._out, self._may_download = out, download
         self._sha256 = cache(_sha256)
         self._by_hash = {self._sha256(path): path for path in files}
         self._by_name = {path.stem: path for path in files}
@@ -97,17 +92,11 @@ class Rebuild:
         try:
             if self._archive.getinfo(name).file_size > MAX_MEMBER_BYTES:
                 raise ClipjuryError(f"{name} in {where} is over {MAX_MEMBER_BYTES // 10**6} MB.")
-            return model.model_validate_json(self._archive.read(name))
+            return parse(model, self._archive.read(name), f"{name} in {where}")
         except KeyError:
             raise ClipjuryError(f"{where} is not a whole release: it has no {name}.") from None
         except (BadZipFile, zlib.error):
             raise ClipjuryError(f"{where} is damaged. Download it again.") from None
-        except ValidationError as error:
-            first = error.errors()[0]
-            place = ".".join(map(str, first["loc"]))
-            raise ClipjuryError(
-                f"{name} in {where} cannot be read: {place} {first['msg']}."
-            ) from None
 
     def _take(self, video: ReleaseVideo) -> Finding:
         assert video.source_hash
@@ -163,16 +152,8 @@ class Rebuild:
                 duration_ms = (
                     duration_ms or make_playable(source, info, folder, _unwatched).duration_ms
                 )
-                made = make_frames(
-                    source,
-                    info,
-                    duration_ms,
-                    folder,
-                    sampling.fps,
-                    sampling.size,
-                    False,
-                    _unwatched,
-                )
+                shape = sampling.fps, sampling.size
+                made = make_frames(source, info, duration_ms, folder, *shape, False, _unwatched)
                 made.store.replace(target)
         return target
 

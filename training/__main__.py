@@ -1,10 +1,8 @@
 """`python -m training`: JSON Lines on standard output, everything else on standard error."""
 
 import argparse
-import errno
 import os
 import sys
-import traceback
 from collections.abc import Callable, Sequence
 from contextlib import redirect_stdout
 from pathlib import Path
@@ -12,27 +10,30 @@ from typing import get_args
 
 import platformdirs
 import torch
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel
 
 from clipjury.errors import ClipjuryError
 from clipjury.formats.progress import Checked, Event, Failed, Hardware
 from clipjury.formats.run import CONFIG, ModelName, RunConfig
+from clipjury.formats.windows import window_line
 from training import runs
 from training.check import check
 from training.classify import classify
 from training.export import write_onnx
+from training.failures import plain_cause
 from training.survey import survey
 from training.weights import Weights
 from training.world import World, best_device, joined
 
-Write = Callable[[BaseModel], None]
+Write = Callable[[BaseModel | str], None]
 
 
 def main(argv: Sequence[str] | None = None) -> int:
     arguments, results = _parser().parse_args(argv), sys.stdout
 
-    def write(line: BaseModel) -> None:
-        print(line.model_dump_json(by_alias=True, ensure_ascii=True), file=results, flush=True)
+    def write(line: BaseModel | str) -> None:
+        text = line if isinstance(line, str) else f"{line.model_dump_json(ensure_ascii=True)}\n"
+        print(text, end="", file=results, flush=True)
 
     with redirect_stdout(sys.stderr):  # some libraries print
         try:
@@ -43,30 +44,11 @@ def main(argv: Sequence[str] | None = None) -> int:
             os.dup2(os.open(os.devnull, os.O_WRONLY), results.fileno())
             return 1
         except Exception as error:
-            message = _plain_cause(error)
+            message = plain_cause(error)
             print(message)
             if arguments.command is _run:
                 write(Failed(message=message))
             return 1
-
-
-def _plain_cause(error: Exception) -> str:
-    text = str(error).strip()
-    if isinstance(error, ClipjuryError):
-        return text.rpartition("ClipjuryError: ")[2]  # a loader's worker puts its traceback first
-    if isinstance(error, torch.OutOfMemoryError | MemoryError) or "allocate memory" in text:
-        return (
-            "Out of memory. Close other programs, lower micro_batch_size, "
-            "or build with smaller frames, and train again."
-        )
-    if "shared memory" in text or "(shm)" in text:
-        return "The loader is out of shared memory. In Docker, raise --shm-size to 2g or more."
-    if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
-        return "The disk is full. Free some space and try again."
-    if isinstance(error, OSError) and error.filename:
-        return f"Cannot use {error.filename}: {error.strerror}."
-    traceback.print_exception(error)
-    return f"An unexpected {type(error).__name__}: {text[:300]} The log has the details."
 
 
 def _run(arguments: argparse.Namespace, write: Write) -> int:
@@ -90,11 +72,7 @@ def _run(arguments: argparse.Namespace, write: Write) -> int:
 
 def _overridden(config: RunConfig, arguments: argparse.Namespace) -> RunConfig:
     given = {key: value for key, value in vars(arguments).items() if key in RunConfig.model_fields}
-    try:
-        return RunConfig.model_validate(config.model_dump() | given)
-    except ValidationError as error:
-        first = error.errors()[0]
-        raise ClipjuryError(f"{_flag(str(first['loc'][0]))}: {first['msg']}.") from None
+    return RunConfig.checked(config.model_dump() | given)
 
 
 def _classify(arguments: argparse.Namespace, write: Write) -> int:
@@ -103,7 +81,7 @@ def _classify(arguments: argparse.Namespace, write: Write) -> int:
     for source in arguments.videos:
         try:
             for window in classify(weights, source, device):
-                write(window)
+                write(window_line(source.stem, window))
         except ClipjuryError as error:
             print(f"{source}: {error}")
             status = 1
@@ -122,7 +100,7 @@ def _check(arguments: argparse.Namespace, write: Write) -> int:
         try:
             ok, message = True, check(config.model_copy(update={"model": name}), world)
         except Exception as error:
-            ok, message, status = False, _plain_cause(error), 1
+            ok, message, status = False, plain_cause(error), 1
         write(Checked(model=name, device=world.describe(), ok=ok, message=message))
     return status
 
@@ -131,10 +109,6 @@ def _device(arguments: argparse.Namespace, write: Write) -> int:
     count = torch.cuda.device_count() if torch.cuda.is_available() else 0
     write(Hardware(gpus=[torch.cuda.get_device_name(index) for index in range(count)]))
     return 0
-
-
-def _flag(setting: str) -> str:
-    return "--" + setting.replace("_", "-")
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -171,18 +145,8 @@ def _parser() -> argparse.ArgumentParser:
 
     trial = add("check", _check, "Run one training step of each model, or of --model.")
     add("device", _device, "List this machine's GPUs.")
-
-    for name, field in RunConfig.model_fields.items():
-        text = f"{field.description} Default: {field.default}."
-        for each in train, trial:
-            if field.annotation is bool:
-                action = argparse.BooleanOptionalAction
-                each.add_argument(_flag(name), action=action, default=argparse.SUPPRESS, help=text)
-            else:
-                choices = get_args(field.annotation) or None
-                each.add_argument(
-                    _flag(name), choices=choices, default=argparse.SUPPRESS, help=text
-                )
+    RunConfig.add_flags(train)
+    RunConfig.add_flags(trial)
     return parser
 
 

@@ -2,11 +2,10 @@
 
 from dataclasses import asdict
 
-import numpy as np
-
-from clipjury.algorithms.scores import confusion, instance_prediction, summarise
+from clipjury.algorithms.scores import summarise
+from clipjury.algorithms.scoresheet import Sheet, sheets, verdicts
 from clipjury.formats.markdown import as_text, table
-from clipjury.formats.run import QUICK_SETTINGS, WEIGHTS, InstancePrediction, RunResult
+from clipjury.formats.run import QUICK_SETTINGS, WEIGHTS, RunResult
 from training.weights import Description
 
 LIMITS = """\
@@ -49,10 +48,11 @@ def model_card(result: RunResult, description: Description, sample_count: int) -
 
 
 def _scores(result: RunResult) -> str:
+    found = sheets(verdicts(result.predictions), len(result.classes))
     rows = [
-        row
-        for side in ("val", "test")
-        for row in _side_rows(side, [p for p in result.predictions if p.side == side], result)
+        [side, f"{unit}s", *_figures(sheet)]
+        for side, units in found.items()
+        for unit, sheet in units.items()
     ]
     if not rows:
         return "None: every video of the build was on the training side."
@@ -63,16 +63,7 @@ def _scores(result: RunResult) -> str:
     return f"{text}\n\nEpoch {result.best_epoch} was chosen on `val`, which flatters that side."
 
 
-def _side_rows(
-    side: str, predictions: list[InstancePrediction], result: RunResult
-) -> list[list[str]]:
-    samples = [(p.class_index, np.argmax(row)) for p in predictions for row in p.probabilities]
-    instances = [(p.class_index, instance_prediction(p.probabilities)) for p in predictions]
-    rows = []
-    for unit, pairs in ("samples", samples), ("instances", instances):
-        if pairs:
-            actual, predicted = np.array(pairs).T
-            scores = summarise(confusion(actual, predicted, len(result.classes)))
-            shares = scores.accuracy, scores.balanced_accuracy, scores.macro_f1, scores.baseline
-            rows.append([side, unit, str(len(pairs)), *(f"{share:.1%}" for share in shares)])
-    return rows
+def _figures(sheet: Sheet) -> list[str]:
+    scores = summarise(sheet["confusion"])
+    shares = scores.accuracy, scores.balanced_accuracy, scores.macro_f1, scores.baseline
+    return [str(sum(map(sum, sheet["confusion"]))), *(f"{share:.1%}" for share in shares)]

@@ -9,7 +9,6 @@ import torch
 from clipjury.algorithms.windows import Sampling
 from clipjury.errors import ClipjuryError
 from clipjury.formats.run import RunConfig
-from training.dataset import frames_seen
 from training.models import make_model
 from training.quick.head import fit_head
 from training.recipe import plan_epoch
@@ -22,7 +21,7 @@ def check(config: RunConfig, world: World) -> str:
     sampling = Sampling()
     model = make_model(config.model, 2, config.weights).to(world.device)
     count = config.batch_size if world.on_gpu else 2
-    shape = (count, frames_seen(sampling), sampling.size, sampling.size, 3)
+    shape = (count, sampling.frames_seen, sampling.size, sampling.size, 3)
     frames = torch.randint(256, shape, dtype=torch.uint8, device=world.device)
     labels = torch.arange(count, device=world.device) % 2
     began = time.monotonic()

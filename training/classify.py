@@ -10,9 +10,9 @@ from pathlib import Path
 import numpy as np
 import torch
 
+from clipjury.algorithms.smoothing import Scored
 from clipjury.algorithms.windows import Sampling
 from clipjury.errors import ClipjuryError
-from clipjury.formats.progress import Window
 from clipjury.media.frames import stream_frames
 from training.quick.backbone import QuickBackbone
 from training.quick.layout import MAX_SNIPPETS, snippet_indices
@@ -25,14 +25,15 @@ def windows(
 ) -> Iterator[tuple[int, int, np.ndarray]]:
     """Each window's first frame, end frame, and the frames that a model sees.
 
-    They are the samples of an instance that covers the video. A video too short for one is padded
-    with its last frame.
+    They are the samples of an instance that covers the video, but leave no gaps, in which a short
+    event would go unseen. A video too short for one is padded with its last frame.
     """
     length = sampling.sample_frames
+    stride = min(sampling.stride_frames, length)
     recent: deque[np.ndarray] = deque(maxlen=length)
     for end, frame in enumerate(frames, 1):
         recent.append(frame)
-        if end >= length and (end - length) % sampling.stride_frames == 0:
+        if end >= length and (end - length) % stride == 0:
             yield end - length, end, np.stack(list(recent)[:: sampling.frame_step])
     if not recent:
         raise ClipjuryError("No picture could be decoded. Copy or download the file again.")
@@ -42,7 +43,7 @@ def windows(
 
 
 @torch.no_grad()
-def classify(weights: Weights, source: Path, device: torch.device) -> Iterator[Window]:
+def classify(weights: Weights, source: Path, device: torch.device) -> Iterator[Scored]:
     sampling, classes = weights.description.sampling, weights.description.classes
     model = weights.model.to(device)
     describe: Callable[[np.ndarray], torch.Tensor] = (
@@ -56,13 +57,8 @@ def classify(weights: Weights, source: Path, device: torch.device) -> Iterator[W
             logits = model.head(describe(np.stack([seen for _, _, seen in batch])))
             rows = logits.softmax(1).double().round(decimals=7).tolist()
             for (first_frame, end_frame, _), row in zip(batch, rows, strict=True):
-                yield Window(
-                    video=source.stem,
-                    start=sampling.frame_ms(first_frame) / 1000,
-                    end=sampling.frame_ms(end_frame) / 1000,
-                    class_name=classes[int(np.argmax(row))],
-                    scores=dict(zip(classes, row, strict=True)),
-                )
+                times_ms = sampling.frame_ms(first_frame), sampling.frame_ms(end_frame)
+                yield Scored(*times_ms, dict(zip(classes, row, strict=True)))
 
 
 class _SharedSnippets:

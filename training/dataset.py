@@ -6,15 +6,9 @@ import numpy as np
 import torch
 from torch.utils.data import Dataset
 
-from clipjury.algorithms.windows import Sampling
 from clipjury.errors import ClipjuryError
 from clipjury.formats.build import MANIFEST, Manifest, Side
 from clipjury.media.frames import FrameStore
-
-
-def frames_seen(sampling: Sampling) -> int:
-    """How many of a sample's frames a model is given."""
-    return -(-sampling.sample_frames // sampling.frame_step)
 
 
 class Samples(Dataset[tuple[torch.Tensor, int]]):
@@ -51,7 +45,7 @@ class Samples(Dataset[tuple[torch.Tensor, int]]):
         with FrameStore(self.build / video.store) as store:
             step = self.sampling.frame_step
             try:
-                frames = store.read(first_frame, (frames_seen(self.sampling) - 1) * step + 1, step)
+                frames = store.read(first_frame, (self.sampling.frames_seen - 1) * step + 1, step)
             except IndexError as error:
                 raise ClipjuryError(f"Video {video.name}: {error} Build again.") from None
         return torch.from_numpy(frames), int(self.labels[index])

@@ -5,7 +5,6 @@ from pathlib import Path
 import torch
 from torch import nn
 
-from training.dataset import frames_seen
 from training.files import write_whole
 from training.weights import METADATA_KEY, Weights
 
@@ -14,7 +13,7 @@ def write_onnx(weights: Weights, path: Path) -> None:
     """The input `frames` is uint8 (batch, time, height, width, RGB); the output `probabilities`."""
     sampling = weights.description.sampling
     # Two samples, as the exporter would take a size of one for a constant.
-    shape = (2, frames_seen(sampling), sampling.size, sampling.size, 3)
+    shape = (2, sampling.frames_seen, sampling.size, sampling.size, 3)
     program = torch.onnx.export(
         nn.Sequential(weights.model, nn.Softmax(1)).eval(),
         (torch.zeros(shape, dtype=torch.uint8),),

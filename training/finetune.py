@@ -11,7 +11,7 @@ import torch
 from pydantic import BaseModel
 
 from clipjury.errors import ClipjuryError
-from clipjury.formats.progress import EpochEnded
+from clipjury.formats.progress import TRAINING_PASSES, EpochEnded
 from clipjury.formats.run import RunConfig
 from training.dataset import Samples
 from training.files import write_whole
@@ -23,7 +23,6 @@ from training.stepper import Stepper
 from training.world import World
 
 CHECKPOINT_INTERVAL_S = 120
-TRAINING_COST = 3  # a backward pass is about two forward ones
 
 
 class State(BaseModel):
@@ -67,11 +66,11 @@ class FineTuning:
     def run(self, work_after: int) -> None:
         """Leaves the model at its best epoch, or its last where there is no validation side."""
         state, config = self.state, self.config
-        epoch_work = TRAINING_COST * len(self.train) + len(self.val)
+        epoch_work = TRAINING_PASSES * len(self.train) + len(self.val)
         self.progress.expect(
             config.epochs * epoch_work + work_after,
             done=len(state.epochs) * epoch_work
-            + TRAINING_COST * config.batch_size * (state.step % self.steps_per_epoch),
+            + TRAINING_PASSES * config.batch_size * (state.step % self.steps_per_epoch),
         )
         for ended in state.epochs:
             self.progress.emit(ended)
@@ -99,7 +98,7 @@ class FineTuning:
             state.correct += correct
             if time.monotonic() - self._saved_at >= CHECKPOINT_INTERVAL_S:
                 self._save()
-            self.progress.advance(size, TRAINING_COST, loss)
+            self.progress.advance(size, TRAINING_PASSES, loss)
 
     def _validate(self, epoch: int) -> None:
         state = self.state
@@ -147,7 +146,7 @@ class FineTuning:
     def _resume(self) -> None:
         # Other machines may not see the run's folder, so the first process reads for all.
         found = self.world.leads and self.checkpoint.exists()
-        content = self.world.gather(self.checkpoint.read_bytes() if found else None)[0]
+        content = self.world.of_first(self.checkpoint.read_bytes() if found else None)
         if content is None:
             return
         try:

@@ -13,7 +13,7 @@ from torch.nn.parallel import DistributedDataParallel
 from clipjury.algorithms.windows import Sampling
 from clipjury.errors import ClipjuryError
 from clipjury.formats.run import RunConfig
-from training.dataset import frames_seen
+from training.failures import is_out_of_memory
 from training.models import Classifier
 from training.recipe import Part, flipped, make_optimizer
 from training.world import World
@@ -27,7 +27,7 @@ GPU_HEADROOM_BYTES = 2**30
 
 def cpu_batch_size(sampling: Sampling) -> int:
     """How many samples a CPU is given at once."""
-    return max(1, CPU_PIXELS_AT_ONCE // (frames_seen(sampling) * sampling.size**2))
+    return max(1, CPU_PIXELS_AT_ONCE // (sampling.frames_seen * sampling.size**2))
 
 
 class Stepper:
@@ -49,7 +49,9 @@ class Stepper:
                 model.to(memory_format=torch.channels_last_3d)
             if config.mixed_precision:
                 has_bfloat16 = torch.cuda.is_bf16_supported(including_emulation=False)
-                self.half_type = torch.bfloat16 if has_bfloat16 else torch.float16
+                # All cards alike: float16's gradients are scaled, and could not be added to others.
+                everywhere = all(world.gather(has_bfloat16))
+                self.half_type = torch.bfloat16 if everywhere else torch.float16
         self.scaler = torch.GradScaler(world.device.type, enabled=self.half_type == torch.float16)
         self.micro_batch_size = config.micro_batch_size or min(world.gather(self._fit(sampling)))
 
@@ -95,7 +97,7 @@ class Stepper:
         return torch.autocast(self.world.device.type, self.half_type, self.half_type is not None)
 
     def _fit(self, sampling: Sampling) -> int:
-        """The most samples that this device can train on at once."""
+        """The most samples that this device can train on, and validate, at once."""
         size = -(-self.config.batch_size // self.world.size)
         if not self.world.on_gpu:
             return min(size, cpu_batch_size(sampling))
@@ -110,13 +112,18 @@ class Stepper:
 
     def _fits(self, size: int, sampling: Sampling) -> bool:
         torch.cuda.empty_cache()
-        shape = (size, frames_seen(sampling), sampling.size, sampling.size, 3)
+        shape = (size, sampling.frames_seen, sampling.size, sampling.size, 3)
         try:
             _headroom = torch.empty(GPU_HEADROOM_BYTES, dtype=torch.uint8, device=self.world.device)
+            frames = torch.zeros(shape, dtype=torch.uint8, device=self.world.device)
             trial = copy.deepcopy(self.model).train()  # the real one keeps its batch statistics
             with self._autocast():
-                logits = trial(torch.zeros(shape, dtype=torch.uint8, device=self.world.device))
+                logits = trial(frames)
             logits.sum().backward()
-        except torch.OutOfMemoryError:
-            return False
+            with torch.no_grad():  # validation is in float32: with a frozen backbone, the larger
+                trial.eval()(frames)
+        except RuntimeError as error:
+            if is_out_of_memory(error):
+                return False
+            raise
         return True

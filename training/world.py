@@ -57,6 +57,13 @@ class World:
         dist.all_gather_object(values, value)
         return values
 
+    def of_first(self, value: T) -> T:
+        """The first process's value. Unlike `gather`, this puts only one copy on each GPU."""
+        values = [value]
+        if self.size > 1:
+            dist.broadcast_object_list(values, 0)
+        return values[0]
+
     def sum(self, values: torch.Tensor) -> torch.Tensor:
         if self.size > 1:
             dist.all_reduce(values)

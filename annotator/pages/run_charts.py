@@ -6,9 +6,10 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from annotator.models import LabelClass, Run
-from annotator.queries.run_outlook import TRAINING_PASSES, Milestone
+from annotator.queries.run_outlook import Milestone
 from annotator.queries.run_scores import Scores
 from annotator.templatetags.display import percent, span
+from clipjury.formats.progress import TRAINING_PASSES
 
 MOST_TICKS = 8
 SHADES = 8

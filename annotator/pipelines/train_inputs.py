@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import Any
 
 from django.core.files.uploadedfile import TemporaryUploadedFile
-from pydantic import ValidationError
 
 from annotator import storage
 from annotator.actions import runs
@@ -22,11 +21,7 @@ MAX_RESULT_BYTES = 200 * 2**20
 
 
 def checked_config(settings: Mapping[str, Any]) -> RunConfig:
-    try:
-        config = RunConfig.model_validate(settings)
-    except ValidationError as error:
-        first = error.errors()[0]
-        raise ClipjuryError(f"{first['loc'][0]}: {first['msg']}.") from None
+    config = RunConfig.checked(settings)
     for name in config.model_dump(exclude_defaults=True):
         if not applies(name, config.model):
             raise ClipjuryError(

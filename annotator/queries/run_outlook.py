@@ -6,6 +6,7 @@ from typing import NamedTuple
 from annotator.models import Build, Job, Project, Run
 from annotator.queries import jobs
 from clipjury.algorithms.windows import Sampling
+from clipjury.formats.progress import TRAINING_PASSES
 from clipjury.formats.run import RunConfig
 
 # Rough forward passes a second, on two cores and on a GPU, for a site that has no run yet.
@@ -15,15 +16,23 @@ DEFAULT_SPEEDS = {
     "r2plus1d_18": (0.25, 150.0),
     "swin3d_t": (0.7, 200.0),
 }
-TRAINING_PASSES = 3  # a backward pass costs about two forward ones
 EARLIER_RUNS = 5
-PAPER_PIXELS = Sampling().sample_frames // Sampling.frame_step * Sampling.size**2
+PAPER_PIXELS = Sampling().frames_seen * Sampling.size**2
 
 
 def gpus() -> list[str]:
     """Of the train workers that are online."""
     online = jobs.workers().filter(queue=Job.Queue.TRAIN)
     return [name for names in online.values_list("gpus", flat=True) for name in names]
+
+
+def ahead_of(job: Job) -> tuple[Job | None, int]:
+    """For a job that waits for a train worker: the one in its way, and how many wait before it."""
+    if job.state != Job.State.QUEUED or job.queue != Job.Queue.TRAIN:
+        return None, 0
+    others = Job.objects.filter(queue=job.queue).defer("log").order_by("id")
+    busy = others.filter(state=Job.State.RUNNING, worker__in=jobs.workers().values("name"))
+    return busy.first(), others.filter(state=Job.State.QUEUED, pk__lt=job.pk).count()
 
 
 def suggested_model() -> str:
@@ -63,9 +72,7 @@ def _passes(build: Build, config: RunConfig) -> float:
         return sum(counts.values())
     training = counts.pop("train") * (1 if config.freeze_backbone else TRAINING_PASSES)
     passes = config.epochs * (training + counts.get("val", 0)) + sum(counts.values())
-    sampling = build.chosen
-    frames = -(-sampling.sample_frames // sampling.frame_step)
-    return passes * frames * sampling.size**2 / PAPER_PIXELS
+    return passes * build.chosen.frames_seen * build.chosen.size**2 / PAPER_PIXELS
 
 
 @dataclass(frozen=True)

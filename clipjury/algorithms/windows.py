@@ -32,6 +32,11 @@ class Sampling:
     def sample_frames(self) -> int:
         return self.sample_ms * self.fps // 1000
 
+    @property
+    def frames_seen(self) -> int:
+        """How many of a sample's frames a model is given."""
+        return -(-self.sample_frames // self.frame_step)
+
     def frame_ms(self, frame: int) -> int:
         """The time of a frame, rounded up so that it never names the frame before."""
         return -(-frame * 1000 // self.fps)

@@ -1,13 +1,12 @@
 """A build's folder: `build.json`, and the frame stores that it names."""
 
 import hashlib
-from pathlib import Path
-from typing import Literal, Self
+from typing import Literal
 
-from pydantic import BaseModel, Field, ValidationError
+from pydantic import BaseModel, Field
 
 from clipjury.algorithms.windows import Sampling
-from clipjury.errors import ClipjuryError
+from clipjury.formats.json_file import JsonFile
 
 MANIFEST = "build.json"
 
@@ -34,7 +33,7 @@ class BuildVideo(BaseModel):
     instances: list[BuildInstance]
 
 
-class Manifest(BaseModel):
+class Manifest(JsonFile):
     version: Literal[1] = 1
     classes: list[str]
     sampling: Sampling
@@ -44,10 +43,3 @@ class Manifest(BaseModel):
         """Covers sources, labels, sides and settings; never how the frames were encoded."""
         content = self.model_dump_json(exclude={"videos": {"__all__": {"store"}}})
         return hashlib.sha256(content.encode()).hexdigest()
-
-    @classmethod
-    def read(cls, path: Path) -> Self:
-        try:
-            return cls.model_validate_json(path.read_bytes())
-        except (OSError, ValidationError) as error:
-            raise ClipjuryError(f"{path} is not a build that this version reads: {error}") from None

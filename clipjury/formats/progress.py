@@ -4,6 +4,9 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, Field, TypeAdapter
 
+# Progress counts passes of a sample through the model. A backward one costs about two forward ones.
+TRAINING_PASSES = 3
+
 
 class Started(BaseModel):
     event: Literal["started"] = "started"
@@ -50,13 +53,3 @@ class Checked(BaseModel):
     device: str
     ok: bool
     message: str
-
-
-class Window(BaseModel):
-    """A line of `python -m training classify`. Times are seconds."""
-
-    video: str
-    start: float
-    end: float
-    class_name: str = Field(serialization_alias="class")
-    scores: dict[str, float]

@@ -1,12 +1,14 @@
 """A run's folder: the settings going in, and the result and weights coming out."""
 
-from pathlib import Path
-from typing import Literal, Self
+import argparse
+from collections.abc import Mapping
+from typing import Any, Literal, Self, get_args
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from clipjury.errors import ClipjuryError
 from clipjury.formats.build import Side
+from clipjury.formats.json_file import JsonFile
 from clipjury.formats.progress import EpochEnded
 
 CONFIG = "config.json"
@@ -18,25 +20,11 @@ CHECKPOINT = "checkpoint.pt"
 
 ModelName = Literal["quick", "r3d_18", "r2plus1d_18", "swin3d_t"]
 
-
 # The settings that `quick` reads. The others are the paper's recipe, for its three models.
 QUICK_SETTINGS = ("model", "weights", "seed", "balance_classes")
 
 
-class _RunFile(BaseModel):
-    @classmethod
-    def read(cls, path: Path) -> Self:
-        try:
-            return cls.model_validate_json(path.read_bytes())
-        except OSError as error:
-            raise ClipjuryError(f"Cannot read {path}: {error.strerror}.") from None
-        except ValidationError as error:
-            first = error.errors()[0]
-            place = ".".join(map(str, first["loc"])) or "the file"
-            raise ClipjuryError(f"Cannot use {path}. In {place}: {first['msg']}.") from None
-
-
-class RunConfig(_RunFile):
+class RunConfig(JsonFile):
     """A run's settings. The defaults are the paper's (section 3)."""
 
     model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
@@ -92,6 +80,27 @@ class RunConfig(_RunFile):
         description="On a GPU, use torch.compile. It takes minutes and needs a C compiler.",
     )
 
+    @classmethod
+    def checked(cls, settings: Mapping[str, Any]) -> Self:
+        try:
+            return cls.model_validate(settings)
+        except ValidationError as error:
+            first = error.errors()[0]
+            raise ClipjuryError(f"{first['loc'][0]}: {first['msg']}.") from None
+
+    @classmethod
+    def add_flags(cls, parser: argparse.ArgumentParser) -> None:
+        """One for each setting. Those that are not given are absent from what is parsed."""
+        for name, field in cls.model_fields.items():
+            reading: dict[str, Any] = (
+                {"action": argparse.BooleanOptionalAction}
+                if field.annotation is bool
+                else {"choices": get_args(field.annotation) or None}
+            )
+            text = f"{field.description} Default: {field.default}."
+            flag = f"--{name.replace('_', '-')}"
+            parser.add_argument(flag, default=argparse.SUPPRESS, help=text, **reading)
+
 
 class TrainedVideo(BaseModel):
     source_hash: str
@@ -109,7 +118,7 @@ class InstancePrediction(BaseModel):
     probabilities: list[list[float]]  # one row a sample, one column a class
 
 
-class RunResult(_RunFile):
+class RunResult(JsonFile):
     version: Literal[1] = 1
     build_hash: str
     classes: list[str]
@@ -124,7 +133,7 @@ class RunResult(_RunFile):
     left_out: list[str] = []  # `validate` only: names of videos that the weights had trained on
 
 
-class Survey(_RunFile):
+class Survey(JsonFile):
     """What `python -m training survey` writes."""
 
     version: Literal[1] = 1

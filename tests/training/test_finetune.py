@@ -181,14 +181,20 @@ def raises(error):
     return fail
 
 
+CUBLAS_FULL = "CUDA error: CUBLAS_STATUS_ALLOC_FAILED when calling `cublasCreate(handle)`"
+OLD_CARD = "CUDA error: no kernel image is available for execution on the device"
+
+
 @pytest.mark.parametrize(
     ("flags", "fault", "cause"),
     [
         ([], (WeightsEnum, "get_state_dict", OSError("no route")), "--weights FILE"),
         (["--weights", "absent.pth"], None, "Cannot read the weights at absent.pth"),
         (["--weights", "none"], (Stepper, "step", torch.OutOfMemoryError()), "Out of memory"),
+        (["--weights", "none"], (Stepper, "step", RuntimeError(CUBLAS_FULL)), "Out of memory"),
+        (["--weights", "none"], (Stepper, "step", RuntimeError(OLD_CARD)), "not support this GPU"),
         (["--weights", "none"], (os, "fsync", OSError(errno.ENOSPC, "")), "The disk is full"),
-        (["--epochs", "0"], None, "--epochs: Input should be greater than or equal to 1"),
+        (["--epochs", "0"], None, "epochs: Input should be greater than or equal to 1"),
     ],
 )
 def test_a_failure_ends_with_a_plain_cause(

@@ -54,10 +54,11 @@ def test_a_file_that_is_not_a_runs_weights_is_refused(resnet_run, capsys):
 
 
 @given(st.integers(1, 60), st.integers(1, 9), st.integers(1, 12), st.integers(1, 4))
-def test_windows_are_the_samples_of_the_whole_video(frame_count, length, stride, step):
+def test_windows_are_samples_with_no_gaps_between(frame_count, length, stride, step):
     sampling = Sampling(sample_ms=length * 100, stride_frames=stride, frame_step=step)
     found = list(windows(map(np.array, range(frame_count)), sampling))
-    assert [first for first, _, _ in found] == (first_frames(0, frame_count * 100, sampling) or [0])
+    gapless = replace(sampling, stride_frames=min(stride, length))
+    assert [first for first, _, _ in found] == (first_frames(0, frame_count * 100, gapless) or [0])
     for first, end, seen in found:
         assert end == min(first + length, frame_count)
         assert seen.tolist() == [min(f, end - 1) for f in range(first, first + length, step)]

@@ -13,7 +13,7 @@ from safetensors.numpy import load_file, save
 
 from clipjury.errors import ClipjuryError
 from clipjury.media.frames import FrameStore
-from training.dataset import Samples, frames_seen
+from training.dataset import Samples
 from training.files import write_whole
 from training.progress import Progress
 from training.quick import layout
@@ -38,7 +38,7 @@ class FeatureCache:
     def features(self, samples: Samples, progress: Progress) -> torch.Tensor:
         """A row for each sample."""
         sampling = samples.sampling
-        offsets = layout.snippet_indices(frames_seen(sampling)) * sampling.frame_step
+        offsets = layout.snippet_indices(sampling.frames_seen) * sampling.frame_step
         bounds = np.searchsorted(samples.video_indices, np.arange(len(samples.videos) + 1))
         features = np.zeros((len(samples), layout.WIDTH), np.float32)
         for index in range(self.world.rank, len(samples.videos), self.world.size):

@@ -1,7 +1,6 @@
-import argparse
 import json
 from pathlib import Path
-from typing import Any, get_args
+from typing import Any
 
 from django.core.management.base import CommandParser
 
@@ -26,13 +25,7 @@ class Command(DataCommand):
         instead("--resume", type=int, metavar="RUN", help="go on with a run that was stopped")
         instead("--validate", type=int, metavar="RUN", help="score a run on the latest build")
         instead("--bring-back", type=Path, metavar="DIR", help="add a run trained elsewhere")
-        for name, field in RunConfig.model_fields.items():
-            parser.add_argument(
-                f"--{name.replace('_', '-')}",
-                default=argparse.SUPPRESS,
-                help=f"{field.description} Default: {field.default}.",
-                **_how_to_read(field.annotation),
-            )
+        RunConfig.add_flags(parser)
 
     def handle(self, **options: Any) -> None:
         with jobs.kept_from_workers():
@@ -64,12 +57,6 @@ class Command(DataCommand):
                 f"{unit} accuracy {scores.accuracy:.1%} of {scores.count} "
                 f"({interval or ''}baseline {scores.baseline:.1%})"
             )
-
-
-def _how_to_read(kind: Any) -> dict[str, Any]:
-    if kind is bool:
-        return {"action": argparse.BooleanOptionalAction}
-    return {"choices": get_args(kind) or None}
 
 
 def _start(project: Project, options: dict[str, Any]) -> Run:
