@@ -8,7 +8,7 @@ from django.utils.html import format_html
 
 from annotator import access
 from annotator.models import Job, LabelClass, Project, Role, User
-from annotator.queries import jobs, runs
+from annotator.queries import jobs, run_outlook, runs
 from clipjury.formats.times import clock_text, seconds_text
 
 register = template.Library()
@@ -52,6 +52,12 @@ def tabs(project: Project, role: Role, route: str) -> dict[str, Any]:
 @register.inclusion_tag("annotator/runs/notices.html")
 def run_notices(user: User) -> dict[str, Any]:
     return {"runs": runs.untold(user)}
+
+
+@register.inclusion_tag("annotator/runs/ahead.html")
+def work_ahead(job: Job) -> dict[str, Any]:
+    first, queued = run_outlook.ahead_of(job)
+    return {"job": job, "first": first, "queued": queued}
 
 
 @register.filter

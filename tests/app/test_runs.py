@@ -118,6 +118,23 @@ def test_the_estimate_follows_earlier_runs_on_the_same_kind_of_device(team, made
     assert run_outlook.estimate(made, config).earlier_runs == 0
 
 
+def test_work_that_waits_says_what_for_but_names_no_other_projects(team, made):
+    finished = scripted_run(team, made)
+    long_run, _ = (runs.start_run(team.project, team.admin) for _ in range(2))
+    export = runs.start_onnx(finished)
+    jobs.report_worker("rack", Job.Queue.TRAIN)
+    jobs.claim(long_run.job_id, "rack")
+
+    def said():
+        return " ".join(team.client(team.lead).get(f"/jobs/{export.pk}/").text.split())
+
+    assert f'busy with <a href="/runs/{long_run.pk}/">run 2</a>. 1 other job comes before' in said()
+    Job.objects.filter(pk=long_run.job_id).update(project=team.elsewhere)
+    assert "busy with another project's work." in said()
+    jobs.cancel(long_run.job)
+    assert "busy with" not in said()
+
+
 def test_time_left_counts_only_what_this_attempt_has_done():
     started_at = timezone.now() - timedelta(hours=1)
     job = Job(state="running", started_at=started_at, resumed_from=0.5, progress=0.6)
