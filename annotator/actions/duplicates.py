@@ -6,7 +6,8 @@ from django.db import transaction
 from django.db.models import F, Q, QuerySet
 
 from annotator.actions import audit
-from annotator.actions.groups import regroup
+from annotator.actions.groups import regrouping
+from annotator.actions.projects import lock_project
 from annotator.actions.revote import lock
 from annotator.actions.videos import prepare_again
 from annotator.errors import Conflict
@@ -15,12 +16,6 @@ from annotator.queries import duplicates
 from annotator.queries.records import batches
 from clipjury.algorithms.matches import Kind, Shared
 from clipjury.processes import Cancelled
-
-
-def _take_turn(project_id: int) -> None:
-    """One change of matches at a time: else, on PostgreSQL, two would each regroup without the
-    other's join."""
-    Project.objects.select_for_update(no_key=True).get(pk=project_id)
 
 
 def _lock_unchanged(video: Video, others: Collection[Video] = ()) -> dict[int, Video]:
@@ -33,25 +28,26 @@ def _lock_unchanged(video: Video, others: Collection[Video] = ()) -> dict[int, V
     return unchanged
 
 
+@transaction.atomic
 def file_footage(video: Video, keys: Collection[int]) -> None:
     """Put a video in the index, in place of any footage that it had before."""
-    with transaction.atomic():
-        _take_turn(video.project_id)
-        _lock_unchanged(video)
-        CopySearch.objects.filter(video=video).delete()
-        FootageKey.objects.filter(video=video).delete()
-        FootageKey.objects.bulk_create(
-            FootageKey(project_id=video.project_id, key=key, video=video) for key in sorted(keys)
-        )
-        its_own = Match.objects.filter(Q(first=video) | Q(second=video))
-        if its_own.exclude(state=Match.State.UNDONE).delete()[0]:
-            regroup(video.project)
+    lock_project(video.project)  # so that it gets no new match meanwhile
+    its_own = Match.objects.filter(Q(first=video) | Q(second=video))
+    outdated = its_own.exclude(state=Match.State.UNDONE)
+    if outdated.exists():
+        with regrouping(video.project):
+            outdated.delete()
+    _lock_unchanged(video)
+    CopySearch.objects.filter(video=video).delete()
+    FootageKey.objects.filter(video=video).delete()
+    FootageKey.objects.bulk_create(
+        FootageKey(project_id=video.project_id, key=key, video=video) for key in sorted(keys)
+    )
 
 
 def record_matches(video: Video, found: Mapping[Video, Shared]) -> None:
     """Each stretch has `video` as its first. A pair that has a match already keeps it."""
-    with transaction.atomic():
-        _take_turn(video.project_id)
+    with regrouping(video.project) if found else transaction.atomic():
         others = _lock_unchanged(video, found)
         shared = {other.pk: stretch for other, stretch in found.items() if other.pk in others}
         assert video.media_id
@@ -64,8 +60,7 @@ def record_matches(video: Video, found: Mapping[Video, Shared]) -> None:
             for other_id, stretch in shared.items()
         ]
         Match.objects.bulk_create(made, ignore_conflicts=True)
-        if _part_idents(shared) or any(match.state == Match.State.JOINED for match in made):
-            regroup(video.project)
+        _part_idents(shared)
 
 
 def _kept_apart(video: Video) -> set[int]:
@@ -98,21 +93,20 @@ def _match(video: Video, other: Video, shared: Shared, apart: bool) -> Match:
     )
 
 
-def _part_idents(shared: Mapping[int, Shared]) -> bool:
+def _part_idents(shared: Mapping[int, Shared]) -> None:
     """Two videos were joined by a shot that has now turned out to be their channel's ident."""
     intros = {pk: stretch.swapped() for pk, stretch in shared.items() if stretch.kind == Kind.INTRO}
     inserts = Match.objects.filter(
         first__in=intros, second__in=intros, state=Match.State.JOINED, insert=True
     )
     idents = [m.pk for m in inserts if intros[m.first_id].is_mostly(m.first_ms, m.length_ms)]
-    return bool(idents and inserts.filter(pk__in=idents).update(state=Match.State.INTRO))
+    inserts.filter(pk__in=idents).update(state=Match.State.INTRO)
 
 
 def decide(project: Project, matches: QuerySet[Match], joined: bool) -> int:
     """A lead's word on these matches, which no later search changes. Gives how many changed."""
     state = Match.State.JOINED if joined else Match.State.UNDONE
-    with transaction.atomic():
-        _take_turn(project.pk)
+    with regrouping(project):
         wanted = matches.exclude(state=state)
         chosen = list(wanted if joined else wanted.exclude(first__media=F("second__media")))
         if not chosen and wanted.exists():
@@ -120,7 +114,6 @@ def decide(project: Project, matches: QuerySet[Match], joined: bool) -> int:
         for batch in batches([match.pk for match in chosen]):
             Match.objects.filter(pk__in=batch).update(state=state, insert=False)
         if chosen:
-            regroup(project)
             more = f", and {len(chosen) - 1} more pairs" if len(chosen) > 1 else ""
             audit.record(f"{state.label}: {chosen[0]}{more}", project)
     return len(chosen)

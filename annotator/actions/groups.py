@@ -1,10 +1,13 @@
 """A video's `group` follows from its given group, and from the events and copies that tie those."""
 
 from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from django.db import transaction
 from django.db.models import Case, F, Q, QuerySet, When
 
+from annotator.actions.projects import lock_project
 from annotator.actions.revote import lock
 from annotator.models import Match, Project, Video
 from annotator.names import checked_name
@@ -18,23 +21,24 @@ def checked_group(name: str) -> str:
     return name.strip() and checked_name(name, "A group's or event's name", Video, "group")
 
 
-def set_ties(project: Project, videos: QuerySet[Video], **ties: str) -> int:
-    """Set `given_group` or `event`. An empty one undoes it."""
-    ties = {field: checked_group(name) for field, name in ties.items()}
+@contextmanager
+def regrouping(project: Project, only: QuerySet[Video] | None = None) -> Iterator[None]:
+    """One transaction, in which the block may change any tie, or else give `only` these a group.
+
+    The project is locked, or two would each miss the other's tie. So is every video whose group
+    could change, at once and in the usual order: enter this before locking any.
+    """
     with transaction.atomic():
-        video_ids = lock(videos)
-        for batch in batches(video_ids):
-            Video.objects.filter(pk__in=batch).update(**ties)
-        regroup(project)
-    return len(video_ids)
+        lock_project(project)
+        copies = project.matches.filter(state=Match.State.JOINED)
+        tied = Q(pk__in=copies.values("first")) | Q(pk__in=copies.values("second")) | ~Q(event="")
+        videos = project.videos.all() if only is None or only.filter(tied).exists() else only
+        lock(videos)
+        yield
+        _regroup(project, videos, copies)
 
 
-def regroup(project: Project, videos: QuerySet[Video] | None = None) -> None:
-    """Bring `group` up to date: for all videos, or after these alone were given a group."""
-    copies = project.matches.filter(state=Match.State.JOINED)
-    matched = Q(pk__in=copies.values("first")) | Q(pk__in=copies.values("second"))
-    if videos is None or videos.filter(matched | ~Q(event="")).exists():
-        videos = project.videos.all()
+def _regroup(project: Project, videos: QuerySet[Video], copies: QuerySet[Match]) -> None:
     owned = videos.annotate(own=OWN_GROUP)
     joined = _joined(project, copies)
     wrong = defaultdict(list)

@@ -11,7 +11,7 @@ from annotator.actions import accounts
 from annotator.actions.ballots import store_ballots
 from annotator.actions.bulk import insert
 from annotator.actions.classes import add_class
-from annotator.actions.groups import regroup
+from annotator.actions.groups import regrouping
 from annotator.actions.revote import changing
 from annotator.actions.youtube import add_youtube
 from annotator.models import Assignment, Ballot, Project, Reference, Ruling, Sighting, User, Video
@@ -40,7 +40,8 @@ def carry_out(author: User | None, project: Project, planned: Plan) -> Imported:
     report = planned.report
     if not (planned.changes or planned.downloads):
         return report
-    with transaction.atomic():
+    gives_groups = any(change.group for change in planned.changes.values())
+    with regrouping(project) if gives_groups else transaction.atomic():
         _settle_classes(project, planned)
         user_ids = _accounts({name for each in planned.changes.values() for name in each.marks})
         _make_videos(project, report.new_videos, planned.changes)
@@ -59,8 +60,6 @@ def carry_out(author: User | None, project: Project, planned: Plan) -> Imported:
                 else:
                     _store_rulings(author, rows)
                 _close(project, [video_id for video_id, each in some.items() if each.close])
-        if any(change.group for change in changes.values()):
-            regroup(project)
         if planned.downloads:
             add_youtube(project, planned.downloads, query="Kinetics")
     return report

@@ -6,7 +6,7 @@ from django.db import transaction
 from django.db.models import QuerySet
 
 from annotator.actions import audit, jobs
-from annotator.actions.groups import regroup, set_ties
+from annotator.actions.groups import checked_group, regrouping
 from annotator.actions.oversight import set_flags
 from annotator.actions.revote import forget, lock
 from annotator.actions.youtube import add_youtube
@@ -15,18 +15,19 @@ from annotator.queries.records import batches
 from clipjury.media.youtube_links import is_video_id
 
 MAX_PRIORITY = 1000
+TIES = ("given_group", "event")
 
 
 def change(project: Project, videos: QuerySet[Video], **changes: Any) -> int:
     """Set any of `given_group`, `event`, `excluded`, `practice`, `unscreened` and `priority`."""
-    ties = {name: changes.pop(name) for name in ("given_group", "event") if name in changes}
-    with transaction.atomic():
+    ties = {name: checked_group(changes.pop(name)) for name in TIES if name in changes}
+    with regrouping(project) if ties else transaction.atomic():
         # By ID, since the first change may take them out of the filter that chose them.
         chosen = project.videos.filter(pk__in=(video_ids := lock(videos)))
         if changes:
             set_flags(project, chosen, **changes)
         if ties:
-            set_ties(project, chosen, **ties)
+            chosen.update(**ties)
     return len(video_ids)
 
 
@@ -61,12 +62,12 @@ def delete(project: Project, videos: QuerySet[Video]) -> int:
             its_jobs = Job.objects.filter(videos__in=batch)
             list(its_jobs.select_for_update(of=["self"]).values_list("pk"))
             its_jobs.delete()
-        video_ids = lock(project.videos.filter(pk__in=chosen))
-        forget(project, video_ids)
-        names = project.videos.filter(pk__in=video_ids[:10]).values_list("name", flat=True)
-        listed = ", ".join([*names, "…"][: len(video_ids)])
-        audit.record(f"Deleted {len(video_ids)} of the videos: {listed}", project)
-        for batch in batches(video_ids):
-            Video.objects.filter(pk__in=batch).delete()
-        regroup(project)
+        with regrouping(project):
+            left = project.videos.filter(pk__in=chosen)
+            video_ids = lock(left)
+            forget(project, video_ids)
+            listed = ", ".join([*left.values_list("name", flat=True)[:10], "…"][: len(video_ids)])
+            audit.record(f"Deleted {len(video_ids)} of the videos: {listed}", project)
+            for batch in batches(video_ids):
+                Video.objects.filter(pk__in=batch).delete()
     return len(video_ids)

@@ -32,8 +32,15 @@ def create_project(name: str, class_names: Sequence[str] = (), labellers: int = 
     return project
 
 
+def lock_project(project: Project) -> None:
+    """Inside a transaction, and before any of its videos is locked."""
+    Project.objects.select_for_update(no_key=True).get(pk=project.pk)
+
+
+@transaction.atomic
 def update_settings(project: Project, settings: dict[str, Any]) -> None:
     """Change the name, or the rules of the vote and of samples, and re-vote every video."""
+    lock_project(project)
     with changing(project, project.videos.all()):
         for name, value in settings.items():
             setattr(project, name, value)

@@ -1,7 +1,7 @@
 """Videos and their media."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from dataclasses import asdict
 from functools import partial
 from typing import TYPE_CHECKING, Any
@@ -10,7 +10,7 @@ from django.db import transaction
 from django.db.models import F
 
 from annotator.actions import jobs
-from annotator.actions.groups import regroup
+from annotator.actions.groups import regrouping
 from annotator.actions.revote import changing_video
 from annotator.errors import Conflict
 from annotator.models import FrameStore, Job, Media, Project, Video
@@ -37,6 +37,7 @@ def keep_media(facts: dict[str, Any]) -> Media:
     return media
 
 
+@transaction.atomic
 def add_video(
     project: Project,
     facts: dict[str, Any],
@@ -50,9 +51,9 @@ def add_video(
     A video known only from labels, or whose download failed, gets its footage this way. A damaged
     file is replaced only when its ID is the one asked for.
     """
-    with transaction.atomic():
-        media = keep_media(facts)
-        defaults = {"unscreened": project.screening}
+    media = keep_media(facts)
+    defaults = {"unscreened": project.screening}
+    with regrouping(project, project.videos.filter(name__in=names)) if group else nullcontext():
         for name in names:
             video, _ = project.videos.get_or_create(name=name, defaults={"group": name, **defaults})
             with changing_video(video):
@@ -79,8 +80,6 @@ def _take_file(
         jobs.retry(video.job)
     video.given_group = group or video.given_group
     video.save(update_fields=["media", "title", "uncut", "offset_ms", "source", "given_group"])
-    if group:
-        regroup(video.project, Video.objects.filter(pk=video.pk))
 
 
 def prepare_again(video: Video, **payload: Any) -> None:

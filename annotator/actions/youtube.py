@@ -7,7 +7,7 @@ from typing import Any
 from django.db import transaction
 
 from annotator.actions import audit, jobs, pacing
-from annotator.actions.groups import checked_group, regroup
+from annotator.actions.groups import checked_group, regrouping
 from annotator.actions.revote import changing
 from annotator.actions.videos import changing_for, keep_media
 from annotator.models import Job, Project, User, Video, YouTubeCookies
@@ -50,7 +50,7 @@ def add_youtube(
         raise ClipjuryError(f"{wrong[0][:80]!r} is not the ID of a YouTube video.")
     given = {name: checked_group(group) for name, group in (groups or {}).items()}
     added = Added()
-    with transaction.atomic():
+    with regrouping(project) if given.keys() & names else transaction.atomic():
         for batch in batches(sorted(names)):
             fresh = [Video(project=project, name=name, group=name) for name in batch]
             for video in fresh:
@@ -60,8 +60,6 @@ def add_youtube(
             with changing(project, project.videos.filter(name__in=batch)) as video_ids:
                 videos = Video.objects.filter(pk__in=video_ids).select_related("job")
                 _queue(project, list(videos.order_by("pk")), query, given, added)
-        if given:
-            regroup(project)
     return added
 
 
