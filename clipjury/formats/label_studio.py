@@ -1,19 +1,21 @@
-"""Label Studio's JSON export. Each submitted annotation is a ballot.
+"""Label Studio's exports: JSON, JSON-MIN, CSV and TSV. Each submitted annotation is a ballot.
 
 Timeline labels count frames from 1 with the last included, at a rate that the file does not hold.
-Labels made on the audio track are in seconds.
+Labels made on the audio track are in seconds. In a project with neither, a choice is the class of
+its whole video.
 """
 
 from typing import Annotated, Any
 
 from pydantic import BaseModel, Field, TypeAdapter
+from pydantic_core import from_json
 
 from clipjury.errors import ClipjuryError
 from clipjury.formats.converted import Converted, Stretch, validated
 from clipjury.formats.options import Question, ReadOptions
 from clipjury.formats.sheet import Sheet
 from clipjury.formats.times import frame_ms
-from clipjury.formats.video_names import MEDIA_SUFFIX
+from clipjury.formats.video_names import MEDIA_SUFFIX, VideoNames
 
 TITLE = "Label Studio"
 
@@ -31,11 +33,19 @@ class Value(BaseModel):
     # Regions of text have these too, with other contents.
     start: Number | str | None = None
     end: Number | str | None = None
-    labels: list[str] = []
+    labels: list[str] | None = None
+    choices: list[Any] = []
+
+    @property
+    def in_seconds(self) -> tuple[float, float] | None:
+        if self.labels is None or not (
+            isinstance(self.start, float) and isinstance(self.end, float)
+        ):
+            return None
+        return self.start, self.end
 
 
 class Region(BaseModel):
-    type: str = ""
     value: Value = Value()
 
 
@@ -67,13 +77,41 @@ class Task(BaseModel):
 _TASKS: TypeAdapter[list[Task]] = TypeAdapter(Annotated[list[Task], Field(fail_fast=True)])
 
 
+def read_rows(sheet: Sheet, options: ReadOptions) -> Sheet:
+    """CSV and TSV have the records of JSON-MIN, with each list of regions as JSON in a cell."""
+    records = []
+    for line, cells in sheet.rows:
+        try:
+            values = [from_json(cell) if cell.startswith("[{") else cell for cell in cells]
+        except ValueError as error:
+            sheet.problems.append((line, f"Its labels are not sound JSON: {error}."))
+        else:
+            records.append(dict(zip(map(str.lower, sheet.header), values, strict=True)))
+    sheet.refuse_problems()
+    return read(records, sheet.name, options)
+
+
+def _task_of(record: dict[str, Any]) -> dict[str, Any]:
+    """A flat record is one annotation, or a task that has none. Skips have no record."""
+    lists = [value for value in record.values() if isinstance(value, list)]
+    author = str(record.get("annotator") or "")
+    annotation = {
+        "completed_by": int(author) if author.isdecimal() and len(author) < 20 else author or None,
+        "result": [{"value": each} for some in lists for each in some if isinstance(each, dict)],
+        "updated_at": record.get("updated_at"),
+    }
+    annotations = [annotation] if record.get("annotation_id") else []
+    return {"id": record.get("id") or None, "data": record, "annotations": annotations}
+
+
 def read(document: list[Any], name: str, options: ReadOptions) -> Sheet:
-    if document and isinstance(document[0], dict) and "annotation_id" in document[0]:
-        raise ClipjuryError(f"{name} is Label Studio's JSON-MIN. Export the project as JSON.")
+    is_flat = all(isinstance(each, dict) and "annotation_id" in each for each in document)
+    document = [_task_of(record) for record in document] if is_flat else document
     out = Converted(name, TITLE, by_labeller=True)
     ballots: dict[tuple[str, str], tuple[str, Annotation]] = {}
     for number, task in enumerate(validated(_TASKS, document, name, TITLE), start=1):
         place, video = f"task {task.id or number}", _video(task, name, options)
+        out.left_out["tasks that nobody annotated"] += not task.annotations
         out.left_out["drafts"] += len(task.drafts)
         for annotation in task.annotations:
             if annotation.was_cancelled:
@@ -84,11 +122,26 @@ def read(document: list[Any], name: str, options: ReadOptions) -> Sheet:
                 if (earlier[1].updated_at or "") > (annotation.updated_at or ""):
                     continue
             ballots[video, annotation.labeller] = f"{place}, {annotation.labeller}", annotation
+    values = [region.value for _, annotation in ballots.values() for region in annotation.result]
+    is_timed = any(value.ranges or value.in_seconds for value in values)
+    # Else every annotation would become a ballot that says "nothing here".
+    if ballots and (values or is_flat) and not (is_timed or any(v.choices for v in values)):
+        raise ClipjuryError(
+            f"{name} has no labels on a timeline or an audio track. Boxes cannot be read, and "
+            "choices for whole videos only from Label Studio's full JSON export."
+        )
+    names = VideoNames(options.videos)
     for (video, labeller), (place, annotation) in ballots.items():
-        stretches = [s for region in annotation.result for s in _stretches(region, out, options)]
         out.add(place, video, None, labeller=labeller)
-        for stretch in stretches:
-            out.add(place, video, stretch, labeller=labeller)
+        for region in annotation.result:
+            stretches = (
+                _stretches(region.value, out, options)
+                if is_timed
+                else _throughout(region.value, video, names, name)
+            )
+            out.left_out["results that are no stretch of time"] += not stretches
+            for stretch in stretches:
+                out.add(place, video, stretch, labeller=labeller)
     return out.done()
 
 
@@ -106,14 +159,23 @@ def _video(task: Task, name: str, options: ReadOptions) -> str:
     )
 
 
-def _stretches(region: Region, out: Converted, options: ReadOptions) -> list[Stretch]:
-    value = region.value
-    if region.type == "timelinelabels":
+def _throughout(value: Value, video: str, names: VideoNames, name: str) -> list[Stretch]:
+    if not (duration_ms := names.duration_ms(video)):
+        raise ClipjuryError(
+            f"{name} gives a class to each whole video, and so needs their lengths. Add the videos "
+            f"to a project first, and wait until they are ready: {video[:200]!r} is not."
+        )
+    return [(0, duration_ms, str(choice)) for choice in value.choices]
+
+
+def _stretches(value: Value, out: Converted, options: ReadOptions) -> list[Stretch]:
+    if value.ranges:
         out.sheet.offers["fps"] = []
         if not (fps := options.fps):
             raise Question(
                 f"{out.sheet.name} counts frames, and does not say at what rate. Give the "
-                "frameRate of the Video tag in Label Studio, or 24 if it has none (--fps RATE).",
+                "frameRate of the Video tag in Label Studio's labelling config, or 24 if it has "
+                "none, whatever the videos' own rate (--fps RATE).",
                 out.sheet.offers,
             )
         return [
@@ -121,8 +183,7 @@ def _stretches(region: Region, out: Converted, options: ReadOptions) -> list[Str
             for frames in value.ranges
             for label in value.timelinelabels or [""]
         ]
-    if region.type == "labels" and isinstance(value.start, float) and isinstance(value.end, float):
-        start_ms, end_ms = round(value.start * 1000), round(value.end * 1000)
+    if seconds := value.in_seconds:
+        start_ms, end_ms = (round(time_s * 1000) for time_s in seconds)
         return [(start_ms, end_ms, label) for label in value.labels or [""]]
-    out.left_out["results that are no stretch of time"] += 1
     return []

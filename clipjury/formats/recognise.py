@@ -10,7 +10,7 @@ from pathlib import Path, PurePosixPath
 from clipjury.errors import ClipjuryError
 from clipjury.formats import boris, kinetics, ubi_fights, ucf_crime
 from clipjury.formats import sheet as sheets
-from clipjury.formats.options import ReadOptions
+from clipjury.formats.options import Question, ReadOptions
 from clipjury.formats.sheet import Sheet, decoded, read_bytes, sheet_of, too_large
 from clipjury.formats.spans import folded
 from clipjury.formats.video_names import VideoNames
@@ -20,6 +20,7 @@ MAX_FILES = 50_000
 _JSON = re.compile(r'\s*(?:\[\s*[{\]]|\{\s*["}])')
 _XML = re.compile(r"\s*<(?:\?xml|!|ANNOTATION_DOCUMENT)")
 _WORKBOOK_PARTS = {"[Content_Types].xml", "mimetype"}
+_LABEL_STUDIO_COLUMNS = {"annotation_id", "annotator", "lead_time"}
 
 
 def open_labels(path: Path, required: Sequence[str], options: ReadOptions) -> Sheet:
@@ -56,7 +57,14 @@ def _recognise(path: Path, name: str, required: Sequence[str], options: ReadOpti
             return ucf_crime.read(text, name, options)
         if ubi_fights.recognises(text):
             return ubi_fights.read([(name, data)], name, options)
-    sheet = sheet_of(data, name, required, options)
+    try:
+        sheet = sheet_of(data, name, required, options)
+    except Question as question:
+        if not set(map(folded, question.offers.get("columns", []))) >= _LABEL_STUDIO_COLUMNS:
+            raise
+        from clipjury.formats import label_studio
+
+        return label_studio.read_rows(sheet_of(data, name, ["labeller"], options), options)
     if boris.recognises(sheet):
         return boris.read(sheet, options)
     if kinetics.recognises(sheet):

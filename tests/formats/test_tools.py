@@ -1,5 +1,7 @@
 """Label Studio and BORIS."""
 
+import csv
+import io
 import json
 from fractions import Fraction
 
@@ -66,6 +68,32 @@ def test_labels_in_seconds_need_no_rate(saved, encoding):
     assert ballots_of(path, ReadOptions()) == {"my clip": {"a@b.test": seconds((1, 2.5, "F"))}}
 
 
+@pytest.mark.parametrize("separator", [",", "\t", None])
+def test_the_flat_exports_give_the_same_ballots(saved, separator):
+    def record(who, **labels):
+        about = {"annotation_id": who, "annotator": who, "id": 7, "lead_time": 1.5}
+        return {**about, "video": "/data/upload/1/0a1b2c3d-v.mp4", **labels}
+
+    records = [record(1, marked=[timeline(26, 50, "F")["value"]]), record(2), record(None)]
+    text = io.StringIO()
+    if separator:
+        writer = csv.DictWriter(text, list(records[0]), delimiter=separator)
+        writer.writeheader()
+        writer.writerows([{**records[0], "marked": json.dumps(records[0]["marked"])}, *records[1:]])
+    else:
+        json.dump(records, text)
+    assert ballots_of(saved(text.getvalue())) == {
+        "v": {"label-studio-1": seconds((1, 2, "F")), "label-studio-2": []}
+    }
+
+
+def test_where_nothing_is_timed_a_choice_covers_its_whole_video(saved):
+    path = saved(json.dumps([task({"video": "v.mp4"}, {"value": {"choices": ["F"]}})]))
+    assert ballots_of(path, ReadOptions(videos={"v": 2500})) == {
+        "v": {"label-studio-1": seconds((0, 2.5, "F"))}
+    }
+
+
 def test_of_one_persons_annotations_on_a_video_the_latest_is_the_ballot(saved):
     tasks = [
         task({"video": "v"}, updated_at="2025-02-01"),
@@ -86,7 +114,10 @@ def test_labellers_are_renamed_or_left_out(saved):
         ([task({"video": "v"}, timeline(1, 9, "F", "N"))], "task 7, label-studio-1: N overlaps F"),
         ([task({"video": "v"}, timeline("x", 9, "F"))], "/0/annotations/0/result/0/value/ranges"),
         ([task({"a": "a.mp4", "b": "b.mp4"})], "Choose one of a, b"),
-        ([{"video": "v.mp4", "annotation_id": 1}], "JSON-MIN"),
+        ([{"video": "v.mp4", "annotation_id": 1, "choice": "F"}], "full JSON export"),
+        ([task({"video": "v"}, {"value": {"labels": ["F"], "sequence": []}})], "Boxes cannot"),
+        ([task({"video": "v"}, {"value": {"choices": ["F"]}})], "Add the videos .* first"),
+        ('annotation_id,annotator,lead_time,video,x\n1,1,1,v,[{"ra', "line 2: .* not sound JSON"),
         ({"results": {}}, "neither Label Studio"),
         ('[{"data": ', "not sound JSON.* line 1"),
         ('{"a":' * 5000, "not sound JSON"),

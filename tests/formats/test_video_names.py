@@ -3,6 +3,7 @@ import pytest
 from clipjury.formats.video_names import VideoNames
 
 KNOWN = dict.fromkeys(["fi001", "two words", "-abcdefghij", "old.avi", "Ab", "aB", "v1.2"])
+KNOWN["89abcdef-copied"] = None
 
 
 @pytest.mark.parametrize(
@@ -15,6 +16,8 @@ KNOWN = dict.fromkeys(["fi001", "two words", "-abcdefghij", "old.avi", "Ab", "aB
         ("https://files.test/a/two%20words.mp4?signature=x/y.mp4#t=3", "two words"),
         ("/data/local-files/?d=clips/fi001.mp4", "fi001"),
         ("/data/upload/1/0123abcd-fi001.mp4", "fi001"),
+        ("upload/1/0123abcd-two_words.mp4", "two words"),
+        ("/data/upload/1/89abcdef-copied.mp4", "89abcdef-copied"),
         ("https://youtu.be/-abcdefghij?t=3", "-abcdefghij"),
         ("old", "old.avi"),
         ("Ab.mp4", "Ab"),
@@ -22,6 +25,8 @@ KNOWN = dict.fromkeys(["fi001", "two words", "-abcdefghij", "old.avi", "Ab", "aB
         # Not known, or not known which.
         ("AB", "AB"),
         ("v1.3", "v1.3"),
+        ("two_words.mp4", "two_words"),
+        ("clips/20240131-fi001.mp4", "20240131-fi001"),
         ("camera/1", "camera/1"),
         ("clips/new.mp4", "new"),
     ],
@@ -39,3 +44,8 @@ def test_two_spellings_of_one_file_are_one_video():
 )
 def test_names_that_could_be_different_files_stay_apart(names):
     assert list(VideoNames(KNOWN).ids(names).values()) == names
+
+
+def test_two_uploads_of_one_name_stay_apart_under_the_names_that_label_studio_stored():
+    uploads = ["/data/upload/1/0123abcd-fi001.mp4", "/data/upload/1/89abcdef-fi001.mp4"]
+    assert list(VideoNames(KNOWN).ids(uploads).values()) == ["0123abcd-fi001", "89abcdef-fi001"]
