@@ -1,7 +1,7 @@
 """Labels from a file. An import applies whole or not at all, and a second time changes nothing."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 from django.db import transaction
 from django.db.models import Count, F, Q
@@ -18,7 +18,7 @@ from annotator.models import Assignment, Ballot, Project, Reference, Ruling, Sig
 from annotator.queries import imports as held
 from annotator.queries.import_plan import Change, Imported, Labels, Plan, plan
 from annotator.queries.projects import current_class_ids
-from annotator.queries.records import batches
+from annotator.queries.records import BATCH, batches
 from clipjury.algorithms.segments import Mark, normalise
 
 MAX_PARAMETERS = 32_000  # of one SQLite query; with more videos than this, all are locked
@@ -35,7 +35,12 @@ def import_labels(
     return carry_out(author, project, plan(author, project, labels, close, reference))
 
 
-def carry_out(author: User | None, project: Project, planned: Plan) -> Imported:
+def carry_out(
+    author: User | None,
+    project: Project,
+    planned: Plan,
+    progress: Callable[[float], None] = lambda share_stored: None,
+) -> Imported:
     """Only the videos that change are locked. Those that are unknown get their footage later."""
     report = planned.report
     if not (planned.changes or planned.downloads):
@@ -49,7 +54,8 @@ def carry_out(author: User | None, project: Project, planned: Plan) -> Imported:
         changes = {video.id: planned.changes[name] for name, video in videos.items()}
         named = Q(pk__in=changes) if len(changes) <= MAX_PARAMETERS else Q()
         with changing(project, project.videos.filter(named)) as video_ids:
-            for batch in batches([video_id for video_id in video_ids if video_id in changes]):
+            for number, batch in enumerate(batches([pk for pk in video_ids if pk in changes])):
+                progress(number * BATCH / len(changes))
                 some = {video_id: changes[video_id] for video_id in batch}
                 _describe(some)
                 rows = {pk: each.marks[""] for pk, each in some.items() if "" in each.marks}

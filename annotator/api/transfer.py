@@ -14,9 +14,10 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from annotator import access
+from annotator.api.jobs import JobSerializer
 from annotator.api.view import Download, Endpoint
 from annotator.models import Role
-from annotator.pipelines import imports, streams
+from annotator.pipelines import import_job, imports, streams
 from annotator.pipelines.exports import FORMATS
 from clipjury.formats.options import ReadOptions
 from clipjury.formats.times import parse_fps
@@ -62,6 +63,8 @@ class ImportedSerializer(serializers.Serializer):
     unchanged = serializers.IntegerField()
     withheld = serializers.IntegerField()
     closed = serializers.IntegerField()
+    short = serializers.IntegerField(help_text="Videos that still have too few ballots.")
+    overrun = serializers.IntegerField(help_text="Videos with a mark over 1 s past their end.")
     downloads = serializers.IntegerField()
     new_videos = NamesField()
     new_classes = NamesField()
@@ -83,6 +86,7 @@ class BadRowSerializer(serializers.Serializer):
 class ImportPreviewSerializer(serializers.Serializer):
     error = serializers.CharField(allow_null=True, help_text="Why a dry run would be refused.")
     result = ImportedSerializer(allow_null=True)
+    job = JobSerializer(allow_null=True, help_text="For a large import, which is not done yet.")
     format = serializers.CharField()
     columns = serializers.DictField(child=serializers.CharField())
     offers = serializers.DictField(
@@ -97,9 +101,14 @@ class ImportPreviewSerializer(serializers.Serializer):
 class Import(Endpoint):
     parser_classes = [MultiPartParser]
 
-    @extend_schema(request=ImportSerializer, responses=ImportPreviewSerializer)
+    @extend_schema(
+        request=ImportSerializer, responses=dict.fromkeys([200, 202], ImportPreviewSerializer)
+    )
     def post(self, request: Request, project_id: int) -> Response:
-        """Marks become ballots; a table becomes rulings, or a reference. All of it, or nothing."""
+        """Marks become ballots; a table becomes rulings, or a reference. All of it, or nothing.
+
+        A large import is checked and then queued: the status is 202, and `job` is to be followed.
+        """
         project = access.project(self.user, project_id, Role.LEAD)
         body = self.valid(ImportSerializer)
         options = ReadOptions(
@@ -120,9 +129,11 @@ class Import(Endpoint):
             unknown_classes=body["unknown_classes"],
             download=not body["no_download"],
         )
-        run = imports.preview if body["dry_run"] else imports.import_file
-        found = run(self.user, project, Path(body["file"].temporary_file_path()), choices)
-        return Response(ImportPreviewSerializer(found).data)
+        file = Path(body["file"].temporary_file_path())
+        found = imports.preview(self.user, project, file, choices)
+        if not body["dry_run"]:
+            found.job = import_job.start(self.user, project, file, choices, found.accepted())
+        return Response(ImportPreviewSerializer(found).data, 202 if found.job else 200)
 
 
 class Export(Download):

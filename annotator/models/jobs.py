@@ -16,6 +16,7 @@ class Job(models.Model):
         ONNX = "onnx"
         CLASSIFY = "classify"
         SURVEY = "survey"
+        IMPORT = "import"
 
     class Queue(models.TextChoices):
         MEDIA = "media"
@@ -29,6 +30,7 @@ class Job(models.Model):
         CANCELLED = "cancelled"
 
     NEED_TORCH = (Kind.TRAIN, Kind.ONNX, Kind.CLASSIFY, Kind.SURVEY)
+    ADMINS_ONLY = (Kind.BUILD, Kind.TRAIN, Kind.SURVEY)
     ACTIVE = (State.QUEUED, State.RUNNING)
     GAVE_UP = (State.FAILED, State.CANCELLED)
     PACED = (Kind.DOWNLOAD, Kind.LIST)

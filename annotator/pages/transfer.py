@@ -13,14 +13,15 @@ from django.urls import path, reverse
 from django.views.decorators.http import require_POST
 
 from annotator import access
-from annotator.actions.imports import carry_out
-from annotator.models import Project, Role
+from annotator.models import Project, Role, Video
 from annotator.pages.forms import bound
 from annotator.pages.requests import Request
-from annotator.pipelines import imports
+from annotator.pipelines import import_job, imports
 from annotator.pipelines.exports import FORMATS
+from annotator.queries.imports import latest_job
 from annotator.queries.projects import classes
 from clipjury.errors import ClipjuryError
+from clipjury.formats import index
 from clipjury.formats.options import ReadOptions
 from clipjury.formats.spans import folded
 from clipjury.formats.times import parse_fps
@@ -53,6 +54,8 @@ def transfer(request: Request, project_id: int) -> HttpResponse:
         "project": project,
         "formats": {kind: each for kind, each in FORMATS.items() if not each.of_build},
         "of_build": {kind: each for kind, each in FORMATS.items() if each.of_build},
+        "job": latest_job(project, request.user),
+        "without_footage": project.videos.filter(media=None, source=Video.Source.LABELS).count(),
         "has_builds": project.builds.exists(),
         "withheld": access.withheld(request.user, project).filter(ballots_counted__gt=0).count(),
     }
@@ -72,9 +75,11 @@ def preview(request: Request, project_id: int) -> HttpResponse:
             raise ClipjuryError(" ".join(str(errors[0]) for errors in form.errors.values()))
         file = Path(form.cleaned_data["file"].temporary_file_path())
         found.offers = {"fps": []} if form.cleaned_data["fps"] else {}
-        found = imports.preview(request.user, project, file, _choices(request, form.cleaned_data))
+        choices = _choices(request, form.cleaned_data)
+        found = imports.preview(request.user, project, file, choices)
         if found.plan and "apply" in request.POST:
-            messages.success(request, str(carry_out(request.user, project, found.plan)))
+            if not import_job.start(request.user, project, file, choices, found.plan):
+                messages.success(request, str(found.result))
             return HttpResponse(headers={"HX-Redirect": reverse("transfer", args=[project.pk])})
     except ClipjuryError as error:
         found.error, found.plan = error, None
@@ -146,6 +151,7 @@ def _controls(request: Request, project: Project, found: imports.Preview) -> dic
         "notes": [_OPTION_HINT.sub("", note) for note in found.notes],
         "problems": [(place, _OPTION_HINT.sub("", why)) for place, why in found.problems],
         "error": found.error and _OPTION_HINT.sub("", str(found.error)),
+        "is_index": not found.format and set(index.COLUMNS) <= set(map(folded, header)),
         "chose_columns": bool(columns),
         "renamed_labellers": bool(labellers),
         "columns": [

@@ -1,16 +1,18 @@
 """From a file to a project: read it, match its classes, and say or do what follows."""
 
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import NamedTuple
 
+from django.db import transaction
 from django.db.models import TextChoices
 
 from annotator import access
 from annotator.actions.imports import carry_out
 from annotator.errors import Locked
-from annotator.models import Project, Role, User
+from annotator.models import Job, Project, Role, User
 from annotator.queries import imports as held
 from annotator.queries.import_plan import Imported, Plan, plan
 from annotator.queries.projects import classes
@@ -25,6 +27,9 @@ from clipjury.formats.table import Table
 from clipjury.media.youtube_links import is_video_id
 
 PROBLEMS_LISTED = 200
+
+# Told the share that is done, and the stage if a new one starts.
+Progress = Callable[[float, str | None], None]
 
 
 class UnknownClasses(TextChoices):
@@ -71,24 +76,28 @@ class Preview:
     notes: list[str] = field(default_factory=list)
     error: ClipjuryError | None = None
     plan: Plan | None = None
+    job: Job | None = None  # if the plan is left to a worker
 
     @property
     def result(self) -> Imported | None:
         return self.plan.report if self.plan else None
 
-
-def import_file(author: User | None, project: Project, path: Path, choices: Choices) -> Preview:
-    found = preview(author, project, path, choices)
-    if found.plan is None:
-        raise found.error or ClipjuryError()
-    carry_out(author, project, found.plan)
-    return found
+    def accepted(self) -> Plan:
+        if self.plan is None:
+            raise self.error or ClipjuryError()
+        return self.plan
 
 
-def preview(author: User | None, project: Project, path: Path, choices: Choices) -> Preview:
+def preview(
+    author: User | None,
+    project: Project,
+    path: Path,
+    choices: Choices,
+    progress: Progress = lambda share, stage: None,
+) -> Preview:
     found = Preview()
     try:
-        found.plan = _study(author, project, path, choices, found)
+        found.plan = _study(author, project, path, choices, found, progress)
     except ClipjuryError as error:
         found.error = error
         if isinstance(error, Question):
@@ -96,11 +105,36 @@ def preview(author: User | None, project: Project, path: Path, choices: Choices)
     return found
 
 
+def import_file(
+    author: User | None,
+    project: Project,
+    path: Path,
+    choices: Choices,
+    progress: Progress,
+    before_commit: Callable[[Imported], None] = lambda report: None,
+) -> Preview:
+    found = preview(author, project, path, choices, progress)
+    planned = found.accepted()
+    progress(0.4, "Saving the labels and voting")
+    with transaction.atomic():
+        # The vote, which comes last, takes as long as storing does.
+        carry_out(author, project, planned, lambda stored: progress(0.4 + 0.3 * stored, None))
+        before_commit(planned.report)
+    return found
+
+
 def _study(
-    author: User | None, project: Project, path: Path, choices: Choices, found: Preview
+    author: User | None,
+    project: Project,
+    path: Path,
+    choices: Choices,
+    found: Preview,
+    progress: Progress,
 ) -> Plan:
+    progress(0, "Reading the file")
     options = replace(choices.read, videos=held.footage_lengths(project))
     sheet = open_labels(path, FIELDS, options)
+    progress(0.1, "Checking its rows")
     found.by_labeller = "labeller" in sheet.fields
     found.format = sheet.format or ("Marks" if found.by_labeller else "Table")
     found.offers, found.notes = sheet.offers, sheet.notes
@@ -139,6 +173,7 @@ def _study(
         found.notes.append(f"On {count} videos, times count from the part that screening kept.")
     fetch = choices.download and sheet.format == kinetics.TITLE
     downloads = [name for name in names if fetch and is_video_id(name)]
+    progress(0.3, "Comparing it with the project")
     return plan(author, project, labels, choices.close, choices.reference, new_classes, downloads)
 
 

@@ -5,7 +5,7 @@ import secrets
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path, PurePath
+from pathlib import Path
 from typing import Any
 
 from django.utils import timezone
@@ -15,6 +15,7 @@ from annotator.actions import videos
 from annotator.actions.groups import checked_group
 from annotator.models import Media, Project, Video
 from annotator.models.videos import MAX_NAME
+from annotator.queries.imports import id_for_file
 
 
 def ingest(
@@ -33,7 +34,7 @@ def ingest(
     file has that. A folder's name would not do: it can tell labellers the class.
     """
     filename, group = filename or path.name, checked_group(group)
-    wanted = videos.checked_video_name(name or PurePath(filename).stem[:MAX_NAME])
+    wanted = videos.checked_video_name(name or id_for_file(project, filename))
     with stored(path, move) as facts:
         spare = [] if name else [f"{wanted[: MAX_NAME - 9]}-{facts['sha256'][:8]}"]
         return videos.add_video(project, facts, [wanted, *spare], filename, group, label)

@@ -18,6 +18,7 @@ PIPELINES = {
     Job.Kind.PREPARE: "annotator.pipelines.prepare.prepare_video",
     Job.Kind.DOWNLOAD: "annotator.pipelines.youtube.download_video",
     Job.Kind.LIST: "annotator.pipelines.youtube.add_listed",
+    Job.Kind.IMPORT: "annotator.pipelines.import_job.import_file",
     Job.Kind.BUILD: "annotator.pipelines.build.make_build",
     Job.Kind.TRAIN: "annotator.pipelines.train.train",
     Job.Kind.SURVEY: "annotator.pipelines.survey.check_labels",

@@ -4,6 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
+from django.template.defaultfilters import pluralize
+
 from annotator import access
 from annotator.models import Ballot, LabelClass, Project, User, Video
 from annotator.models.projects import MAX_CLASSES, MAX_LABELLERS
@@ -21,6 +23,7 @@ from clipjury.formats.table import Table, video_groups
 from clipjury.formats.times import clock_text
 
 MAX_NEW_ACCOUNTS = 5000
+OVERRUN_MS = 1000  # an end that is given in whole seconds may pass the video's by this much
 
 Labels = Mapping[str, VideoMarks] | Table
 
@@ -36,6 +39,8 @@ class Imported:
     unchanged: int = 0
     withheld: int = 0  # whether these are the same as before would tell what is on them
     closed: int = 0
+    short: int = 0  # videos that still lack ballots, and so stay out of the table
+    overrun: int = 0  # videos on which a mark is cut, well past their end
     downloads: int = 0
     new_videos: list[str] = field(default_factory=list)
     new_classes: list[str] = field(default_factory=list)
@@ -45,6 +50,8 @@ class Imported:
         further = {
             "Videos with no footage here yet": self.without_footage,
             "Voted on with too few ballots": self.closed,
+            "Short of ballots, and so not in the table": self.short,
+            "Videos with a mark that is cut at their end": self.overrun,
             "Withheld, so not compared for you": self.withheld,
             "New classes": len(self.new_classes),
             "New accounts, which cannot log in": len(self.new_accounts),
@@ -52,8 +59,8 @@ class Imported:
         }
         return " ".join(
             [
-                f"{self.kind.capitalize()} on {self.videos:,} videos: {self.new:,} new, "
-                f"{self.replaced:,} replaced, {self.unchanged:,} unchanged.",
+                f"{self.kind.capitalize()} on {self.videos:,} video{pluralize(self.videos)}: "
+                f"{self.new:,} new, {self.replaced:,} replaced, {self.unchanged:,} unchanged.",
                 *(f"{title}: {count:,}." for title, count in further.items() if count),
             ]
         )
@@ -77,6 +84,11 @@ class Plan:
     class_ids: dict[str, int] = field(default_factory=dict)
     downloads: Sequence[str] = ()
 
+    @property
+    def rows(self) -> int:
+        """A measure of the writing that it takes: its ballots and their marks."""
+        return sum(1 + len(own) for each in self.changes.values() for own in each.marks.values())
+
 
 def plan(
     author: User | None,
@@ -91,7 +103,6 @@ def plan(
     if reference:
         given = {name: _as_reference(name, video) for name, video in given.items()}
     report = Imported("references" if reference else "rulings" if table else "ballots", len(given))
-    close = close and report.kind == "ballots"
     planner = _Planner(author, project, report, given, new_classes, table, close)
     for batch in batches(list(given)):
         planner.compare({name: given[name] for name in batch})
@@ -226,10 +237,14 @@ class _Planner:
                 report.new += before is None
                 report.unchanged += is_same
                 report.replaced += before is not None and not is_same
-        report.closed += self.close and owed > 0
-        change.close = (self.close and owed > 0) or (
-            report.kind == "rulings" and bool(change.marks)
-        )
+        ends_ms = (marks[-1].end_ms for marks in labels.ballots.values() if marks)
+        report.overrun += max(ends_ms, default=0) > end_ms + OVERRUN_MS
+        if report.kind == "rulings":
+            change.close = bool(change.marks)
+        elif report.kind == "ballots" and owed > 0:
+            change.close = self.close
+            report.closed += self.close
+            report.short += not self.close
         return change
 
     def _on_video(self, name: str, marks: Sequence[Mark[str]], end_ms: int) -> held.Marks:
@@ -237,7 +252,7 @@ class _Planner:
         if marks and (start_ms := max(marks).start_ms) >= end_ms:
             raise ClipjuryError(
                 f"Video {name!r} has a mark that starts at {clock_text(start_ms)}, after its end "
-                f"at {clock_text(end_ms)}. Check that the times are in seconds."
+                f"at {clock_text(end_ms)}. Check the unit or the frame rate of the times."
             )
         ids = self.plan.class_ids
         return normalise(Mark(start, min(end, end_ms), ids[label]) for start, end, label in marks)

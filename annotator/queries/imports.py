@@ -2,15 +2,23 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
+from datetime import timedelta
+from pathlib import PurePath
 from typing import NamedTuple
 
+from django.db.models import Q
 from django.db.models.functions import Coalesce, Lower
+from django.utils import timezone
 
-from annotator.models import Ballot, Instance, Project, Reference, Ruling, User
+from annotator.models import Ballot, Instance, Job, Project, Reference, Ruling, User, Video
+from annotator.models.videos import MAX_NAME
 from annotator.queries.projects import current_class_ids
 from annotator.queries.records import batches
 from clipjury.algorithms.segments import Mark
 from clipjury.formats.spans import folded
+from clipjury.formats.video_names import label_studio_ids
+
+NEWS_FOR = timedelta(minutes=30)
 
 Marks = list[Mark[int]]
 
@@ -61,6 +69,24 @@ def videos_named(project: Project, names: Sequence[str]) -> dict[str, HeldVideo]
                 pk, duration_ms, playable, bool(media_id), group == name, max(0, wanted - counted)
             )
     return found
+
+
+def id_for_file(project: Project, filename: str) -> str:
+    """Its stem, unless labels from Label Studio have listed it under another spelling."""
+    stem = PurePath(filename).stem[:MAX_NAME]
+    if others := set(label_studio_ids(stem)) - {stem}:
+        is_its = Q(media=None, source=Video.Source.LABELS) | Q(title=filename)
+        found = project.videos.filter(Q(name=stem) | (Q(name__in=others) & is_its))
+        if (names := set(found.values_list("name", flat=True))) and stem not in names:
+            return min(names)
+    return stem
+
+
+def latest_job(project: Project, author: User) -> Job | None:
+    """This person's import in the background, while it is news."""
+    is_news = Q(state__in=Job.ACTIVE) | Q(ended_at__gt=timezone.now() - NEWS_FOR)
+    own = project.jobs.filter(is_news, kind=Job.Kind.IMPORT, payload__author_id=author.pk)
+    return own.order_by("pk").last()
 
 
 def never_fetched(project: Project, names: Iterable[str]) -> list[str]:

@@ -6,7 +6,7 @@ from django.apps import apps
 from django.db import models
 from django.db.migrations.recorder import MigrationRecorder
 
-from annotator.models import Total
+from annotator.models import Job, Total
 
 
 def key_fields(model: type[models.Model]) -> list[str]:
@@ -21,7 +21,8 @@ def key_fields(model: type[models.Model]) -> list[str]:
 
 
 def referenced_keys() -> set[str]:
-    return {
+    imports = Job.objects.filter(kind=Job.Kind.IMPORT, state__in=Job.ACTIVE)
+    return {job.payload["file_key"] for job in imports} | {
         key
         for model in apps.get_app_config("annotator").get_models()
         if (fields := key_fields(model))

@@ -9,6 +9,7 @@ from django.test.utils import CaptureQueriesContext
 
 from annotator.actions import classes, imports, members, rulings, sightings
 from annotator.models import Assignment, Ballot, Job, Role, User
+from annotator.pipelines.ingest import ingest
 from annotator.queries.import_plan import plan
 from clipjury.algorithms.segments import Mark
 from clipjury.errors import ClipjuryError
@@ -112,7 +113,7 @@ def test_a_changed_ballot_is_a_new_revision_and_outdates_an_open_editor(team):
 
 def test_close_votes_on_ballots_that_were_imported_before(team):
     content = MARKS + "street,A,10,20,F\nstreet,B,10,20,F\n"
-    send(team, content)
+    assert send(team, content)["result"]["short"] == 1
     assert team.table() == []
     assert send(team, content, close=True)["result"]["closed"] == 1
     assert team.table() == [("street", 10, 20, "F")]
@@ -138,8 +139,22 @@ def test_a_reference_leaves_its_video_to_be_labelled(team, content):
 
 def test_the_papers_last_second_stops_at_the_videos_end(team):
     team.video(seconds=36.5)
-    send(team, "Video ID,Starting time,Ending time,Class\nstreet,00:00:35,00:00:36,F\n")
-    assert team.table() == [("street", 35, 36.5, "F")]
+    answer = send(team, "Video ID,Starting time,Ending time,Class\nstreet,00:00:35,00:00:36,F\n")
+    assert (team.table(), answer["result"]["overrun"]) == ([("street", 35, 36.5, "F")], 0)
+    assert send(team, TABLE + "street,30,40,F\n", dry_run=True)["result"]["overrun"] == 1
+
+
+@pytest.mark.parametrize("filename", ["Cam 2 (north).mp4", "0a1b2c3d-Cam_2_north.mp4"])
+@pytest.mark.parametrize("labels_first", [True, False])
+def test_a_file_that_label_studio_renamed_meets_its_labels(team, clip, filename, labels_first):
+    steps = [
+        lambda: send(team, TABLE + "/data/upload/1/0a1b2c3d-Cam_2_north.mp4,0,2,F\n"),
+        lambda: ingest(team.project, clip, filename=filename),
+    ]
+    for step in (steps if labels_first else steps[::-1]) * 2:
+        step()
+    video = team.project.videos.get()
+    assert (video.title, video.rulings.count()) == (filename, 1)
 
 
 def test_a_file_name_or_link_finds_its_video_and_makes_no_other(team):
@@ -266,4 +281,4 @@ def test_the_command_imports_with_its_options(committing_team, tmp_path, capsys)
     call_command("import", "Crowds", path, *options)
     assert committing_team.table() == [("v", 1.5, 2.5, "F")]
     out, err = capsys.readouterr()
-    assert (out, err.count("Ballots on 1 videos: 1 new")) == ("", 2)
+    assert (out, err.count("Ballots on 1 video: 1 new")) == ("", 2)

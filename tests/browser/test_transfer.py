@@ -34,11 +34,11 @@ def test_a_table_is_matched_step_by_step_and_only_then_imported(page):
     page.get_by_label("What <b>punch</b> becomes").select_option("F")
     expect(page.get_by_role("alert")).to_contain_text("Choose what 1 class")
     page.get_by_label("What walk becomes").select_option("A new class")
-    expect(page.get_by_text("1 video not in the project")).to_be_visible()
+    expect(page.get_by_text("1 video is not in the project")).to_be_visible()
     assert downloaded(page, "Annotation table") == []
 
     page.get_by_role("button", name="Import").click()
-    expect(page.get_by_text("Rulings on 1 videos: 1 new")).to_be_visible()
+    expect(page.get_by_text("Rulings on 1 video: 1 new")).to_be_visible()
     assert [row[:4] for row in downloaded(page, "Annotation table")] == [
         ["v", "0", "4", "walk"],
         ["v", "4", "6.5", "F"],
@@ -62,5 +62,5 @@ def test_a_missing_rate_is_asked_for_and_a_new_file_starts_afresh(page):
     page.keyboard.press("Enter")
     expect(page.get_by_text("New accounts")).to_be_hidden()
     page.get_by_role("button", name="Import").click()
-    expect(page.get_by_text("Ballots on 1 videos: 1 new")).to_be_visible()
+    expect(page.get_by_text("Ballots on 1 video: 1 new")).to_be_visible()
     assert downloaded(page, "Marks") == [["c1", "admin", "10", "20", "F"]]

@@ -4,6 +4,7 @@ from typing import Any
 from django.core.management.base import CommandParser
 
 from annotator.management.base import DataCommand, add_label_file, read_options
+from annotator.management.foreground import progress_bar
 from annotator.pipelines import imports
 from annotator.queries import projects
 
@@ -37,11 +38,18 @@ class Command(DataCommand):
             unknown_classes=options["unknown_classes"],
             download=not options["no_download"],
         )
-        found = (imports.preview if dry_run else imports.import_file)(None, project, file, choices)
-        if found.error:
-            raise found.error
+        with progress_bar() as bar:
+            task = bar.add_task("", total=1)
+            found = (imports.preview if dry_run else imports.import_file)(
+                None,
+                project,
+                file,
+                choices,
+                lambda share, stage: bar.update(task, completed=share, description=stage),
+            )
+        report = found.accepted().report
         for note in found.notes:
             self.say(note)
-        self.say(f"Dry run, so nothing was changed. {found.result}" if dry_run else found.result)
-        if found.result and found.result.downloads and not dry_run:
+        self.say(f"Dry run, so nothing was changed. {report}" if dry_run else report)
+        if report.downloads and not dry_run:
             self.say("They are fetched while `clipjury serve` or a worker runs.")
