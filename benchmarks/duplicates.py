@@ -15,7 +15,7 @@ import csv
 import random
 import tempfile
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from itertools import cycle
 from pathlib import Path
 from statistics import mean
@@ -26,7 +26,7 @@ import numpy as np
 from benchmarks import DATA
 from benchmarks import _copies as copies
 from benchmarks._copies import BEYOND, SEEN, UNSEEN, Original
-from clipjury.algorithms.duplicates import candidates, filing_keys, search_keys, with_room
+from clipjury.algorithms.duplicates import candidates, filing_keys, with_room
 from clipjury.algorithms.footage import RATE, SIDE, Footage
 from clipjury.algorithms.matches import Kind, settled
 from clipjury.algorithms.shared_footage import best_shared
@@ -148,12 +148,14 @@ def add_all(uploads: Sequence[Upload]) -> tuple[set[tuple[int, int]], int]:
     index: dict[int, list[int]] = {}
     footage = [Footage(upload.pictures) for upload in uploads]
     joins, compared = set(), 0
+
+    def hits(keys: Collection[int]) -> list[tuple[int, int]]:
+        return [(key, video) for key in keys for video in index.get(key, ())]
+
     for number, new in enumerate(footage):
-        asked, keys = search_keys(new), filing_keys(new)
-        hits = [(key, video) for key in asked for video in index.get(key, ())]
-        for key in with_room(keys, hits):
+        others, keys = candidates(new, hits), filing_keys(new)
+        for key in with_room(keys, hits(keys)):
             index.setdefault(key, []).append(number)
-        others = candidates(new, asked, hits)
         compared += len(others)
         found = {other: shared for other in others if (shared := best_shared(new, footage[other]))}
         for other, shared in settled(found).items():

@@ -13,7 +13,7 @@ from annotator.actions import duplicates, jobs, videos
 from annotator.models import CopySearch, FrameStore, Media, Video
 from annotator.pipelines.attempt import Attempt
 from annotator.queries.duplicates import hits
-from clipjury.algorithms.duplicates import candidates, filing_keys, search_keys, with_room
+from clipjury.algorithms.duplicates import candidates, filing_keys, with_room
 from clipjury.algorithms.footage import Footage
 from clipjury.algorithms.matches import Shared, settled
 from clipjury.algorithms.shared_footage import best_shared
@@ -49,8 +49,7 @@ def _search(attempt: Attempt, video: Video, store: FrameStore) -> None:
     with jobs.as_attempt(attempt.job):
         duplicates.file_footage(video, keys)
 
-    asked = search_keys(footage)
-    ranked = candidates(footage, asked, hits(video, asked))
+    ranked = candidates(footage, lambda asked: hits(video, asked))
     others = Video.objects.exclude(media__miniature_key="").select_related("media").in_bulk(ranked)
     found = {}
 

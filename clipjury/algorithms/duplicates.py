@@ -6,7 +6,7 @@ differ from it in the least certain signs (multi-probe hashing).
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator
 from itertools import product
 
 import numpy as np
@@ -18,6 +18,7 @@ UNSURE_BITS = 8
 MIN_KEYS, MAX_KEYS = 8, 20_000  # a short video has few chances to be found
 PROBES_A_VIDEO = 2048
 MIN_PROBES_A_FRAME = 8
+FRAMES_A_LOOK_UP = 1024  # an hour asks for half a million keys, which are never held at once
 # A key that this many videos have is an intro or an empty room, and takes no more of them.
 MAX_VIDEOS_A_KEY = 32
 MIN_CANDIDATES, MAX_CANDIDATES = 16, 200
@@ -37,16 +38,16 @@ def filing_keys(footage: Footage) -> set[int]:
     return set(((values[chosen] > 0) @ _WEIGHTS).tolist())
 
 
-def search_keys(footage: Footage) -> dict[int, float]:
+def _search_keys(footage: Footage) -> Iterator[dict[int, float]]:
     """The keys under which a copy may be filed, each with how well a hit would speak for it."""
-    values = footage.pictures[footage.shows, :KEY_BITS]
-    probes = min(max(PROBES_A_VIDEO // (len(values) or 1), MIN_PROBES_A_FRAME), len(_FLIPS))
-    blocks = np.array_split(values, len(values) // 1024 + 1)
-    asked = np.concatenate([_probes(block, probes) for block in blocks])
-    keys, which = np.unique([asked, asked ^ _MIRROR_BITS], return_inverse=True)
-    closeness = np.resize(1 / np.arange(1, probes + 1), which.size)
-    weights = np.bincount(which.ravel(), closeness).clip(max=RATE)
-    return dict(zip(keys.tolist(), weights.tolist(), strict=True))
+    shown = np.flatnonzero(footage.shows)
+    probes = min(max(PROBES_A_VIDEO // (len(shown) or 1), MIN_PROBES_A_FRAME), len(_FLIPS))
+    for first in range(0, len(shown), FRAMES_A_LOOK_UP):
+        frames = shown[first : first + FRAMES_A_LOOK_UP]
+        asked = _probes(footage.pictures[frames, :KEY_BITS], probes)
+        keys, which = np.unique([asked, asked ^ _MIRROR_BITS], return_inverse=True)
+        closeness = np.resize(1 / np.arange(1, probes + 1), which.size)
+        yield dict(zip(keys.tolist(), np.bincount(which.ravel(), closeness).tolist(), strict=True))
 
 
 def _probes(values: np.ndarray, count: int) -> np.ndarray:
@@ -64,16 +65,19 @@ def with_room(keys: set[int], hits: Iterable[tuple[int, int]]) -> set[int]:
 
 
 def candidates(
-    footage: Footage, asked: Mapping[int, float], hits: Iterable[tuple[int, int]]
+    footage: Footage, look_up: Callable[[Collection[int]], Iterable[tuple[int, int]]]
 ) -> list[int]:
-    """The videos to compare, from the (key, video) pairs found. A rare key counts for more."""
-    holders = defaultdict(list)
-    for key, video in hits:
-        holders[key].append(video)
+    """The videos to compare. `look_up` gives (key, video) pairs; a rare key counts for more."""
+    holders: defaultdict[int, set[int]] = defaultdict(set)
+    weights: defaultdict[int, float] = defaultdict(float)
+    for asked in _search_keys(footage):
+        for key, video in look_up(list(asked)):
+            holders[key].add(video)
+            weights[key] += asked.pop(key, 0)  # once, however many videos have it
     votes: defaultdict[int, float] = defaultdict(float)
     for key, videos in holders.items():
         for video in videos:
-            votes[video] += asked[key] / len(videos) ** 2
+            votes[video] += min(weights[key], RATE) / len(videos) ** 2
     # A longer video can be a compilation of more.
     most = min(MIN_CANDIDATES + len(footage) // (2 * RATE), MAX_CANDIDATES)
     return sorted(votes, key=lambda video: (-votes[video], video))[:most]

@@ -33,19 +33,22 @@ class Footage:
     """`pictures` and `motions` are unit vectors; zero where a frame is blank, or nothing moves."""
 
     def __init__(self, miniature: np.ndarray) -> None:
-        spectra = miniature.reshape(-1, SIDE * SIDE) @ _BASIS.T
+        # In blocks and in place: an hour's vectors take 14 MB for each copy.
+        blocks = np.array_split(miniature.reshape(-1, SIDE * SIDE), len(miniature) // 4096 + 1)
+        spectra = np.concatenate([block @ _BASIS.T for block in blocks])
         self.shows = _lengths(spectra) >= MIN_CONTRAST
         self._shown_before = np.concatenate([[0], np.cumsum(self.shows)])
-        # Most pictures are bright in the middle or on top: finer detail is what tells them apart.
-        self.pictures = _to_unit(spectra * _FREQUENCY, self.shows)
-
         middle = slice(MOTION_LAG // 2, -MOTION_LAG // 2)
         earlier, later = slice(None, -MOTION_LAG), slice(MOTION_LAG, None)
+        change = np.zeros_like(spectra)
+        np.subtract(spectra[later], spectra[earlier], out=change[middle])
+
+        # Most pictures are bright in the middle or on top: finer detail is what tells them apart.
+        spectra *= _FREQUENCY
+        self.pictures = _to_unit(spectra, self.shows)
         # A cut is no motion: a copy that begins at one does not show what came before it.
         self.steady = np.zeros(len(spectra), bool)
         self.steady[middle] = dots(self.pictures[later], self.pictures[earlier]) > ACROSS_A_CUT
-        change = np.zeros_like(spectra)
-        np.subtract(spectra[later], spectra[earlier], out=change[middle])
         self.speed = _lengths(change) * self.steady
         change *= np.sqrt(_FREQUENCY)
         self.motions = _to_unit(change, self.speed >= MIN_MOTION)

@@ -1,6 +1,7 @@
 """A video in miniature: ten 16×16 grey pictures a second, without the black bars."""
 
 from collections.abc import Callable
+from math import ceil
 from pathlib import Path
 
 import numpy as np
@@ -18,14 +19,13 @@ _LIT_SHARE = 0.2  # of the fullest line: a logo on a bar is less
 def miniature(store: Path, fps: int, on_frame: Callable[[], None]) -> np.ndarray:
     """From a frame store of any rate and size: uint8, (frames at RATE, SIDE, SIDE)."""
     with FrameStore(store) as frames:
-        shown = np.arange(-(-len(frames) * RATE // fps)) * fps // RATE
-        pictures = np.zeros((len(frames), SIDE, SIDE), np.uint8)
-        wanted = set(shown.tolist())
+        pictures = np.zeros((ceil(len(frames) * RATE / fps), SIDE, SIDE), np.uint8)
         for index, luma in enumerate(frames.lumas()):
-            if index in wanted:
-                pictures[index] = _shrunk(luma)
+            first, end = ceil(index * RATE / fps), ceil((index + 1) * RATE / fps)
+            if first < end:
+                pictures[first:end] = _shrunk(luma)
                 on_frame()
-    return pictures[shown]
+    return pictures
 
 
 def _shrunk(luma: np.ndarray) -> np.ndarray:

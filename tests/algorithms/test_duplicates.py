@@ -4,7 +4,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from clipjury.algorithms import duplicates
-from clipjury.algorithms.duplicates import candidates, filing_keys, search_keys, with_room
+from clipjury.algorithms.duplicates import candidates, filing_keys, with_room
 from clipjury.algorithms.footage import Footage
 from clipjury.algorithms.matches import Kind, Shared, settled
 from clipjury.algorithms.shared_footage import best_shared
@@ -16,6 +16,14 @@ SHOP, PARK, YARD, HALL = (shot(camera, 3, action=1) for camera in range(3, 7))
 
 def video(*shots):
     return Footage(np.concatenate(shots))
+
+
+def found(new, *filed):
+    """The candidates for a new video, among these by their places."""
+    index = [filing_keys(each) for each in filed]
+    return candidates(
+        new, lambda keys: [(key, n) for n, own in enumerate(index) for key in own & set(keys)]
+    )
 
 
 def noisy(frames):
@@ -31,8 +39,7 @@ def test_an_excerpt_in_a_compilation_is_found_to_the_frame(first, count, mirrore
     shared = Shared(100 * first, 3000, 100 * count, mirrored, Kind.FOOTAGE)
     assert best_shared(original, compilation) == shared
     assert best_shared(compilation, original) == shared.swapped()
-    assert filing_keys(original) & search_keys(compilation).keys()
-    assert filing_keys(compilation) & search_keys(original).keys()
+    assert found(compilation, original) == found(original, compilation) == [0]
 
 
 @pytest.mark.parametrize("action", range(2, 8))
@@ -58,7 +65,7 @@ def test_blank_frames_and_mere_moments_match_nothing(frames):
 
 def test_blank_frames_are_neither_filed_nor_looked_up():
     assert not filing_keys(video(black(5)))
-    assert not search_keys(video(black(5)))
+    assert candidates(video(black(5)), pytest.fail) == []
 
 
 @pytest.mark.parametrize(
@@ -111,12 +118,17 @@ def test_a_key_that_many_videos_have_takes_no_more():
 
 
 def test_one_rare_key_outweighs_an_intro_and_few_videos_are_compared():
-    intro = [(key, number) for key in range(20) for number in range(32)]
-    ranked = candidates(video(SHOP), dict.fromkeys(range(21), 1.0), [*intro, (20, 99)])
-    assert ranked[0] == 99
-    assert len(ranked) == 17
+    ranked = found(video(INTRO, SHOP), *[video(INTRO)] * 32, video(SHOP[:10]))
+    assert ranked[0] == 32
+    assert len(ranked) == 19
+
+
+def test_a_long_video_is_looked_up_in_parts_and_to_its_end():
+    long, sizes = video(*[STREET] * 20, SHOP), []
+    assert found(long, video(SHOP)) == [0]
+    candidates(long, lambda keys: sizes.append(len(keys)) or [])
+    assert len(sizes) == 4
 
 
 def test_unrelated_videos_share_no_keys():
-    filed = {key for camera in range(100, 300) for key in filing_keys(video(shot(camera, 2, 1)))}
-    assert not filed & search_keys(video(STREET)).keys()
+    assert found(video(STREET), *(video(shot(camera, 2, 1)) for camera in range(100, 300))) == []
