@@ -9,6 +9,9 @@
     ("edges", a, "start" | "end")       edges compared with another labeller's
     ("late" | "early", a, edge)         by how much in all; apart, so that no count is negative
 
+"others" and "gold" leave out time that neither side marked: where events are rare, it would give
+everyone nearly full marks.
+
 Sources: Fleiss 1971; Cohen 1960; Krippendorff's nominal alpha, from the coincidence matrix.
 """
 
@@ -62,7 +65,8 @@ def tally(
         with_answer = [*lanes, reach_edges(reference, duration_ms)]
         for choices, time_ms in _time_by_choices(with_answer, duration_ms).items():
             for name, choice in zip(names, choices[:-1], strict=True):
-                counts["gold", name, int(choice == choices[-1])] += time_ms
+                if {choice, choices[-1]} != {None}:
+                    counts["gold", name, int(choice == choices[-1])] += time_ms
     return +counts
 
 
@@ -153,7 +157,7 @@ def _keys(names: list[str], choices: Key) -> Iterator[Key]:
     votes = Counter(choices)
     for name, own in zip(names, choices, strict=True):
         for choice, count in votes.items():
-            if 2 * (count - (choice == own)) > len(names) - 1:
+            if 2 * (count - (choice == own)) > len(names) - 1 and {choice, own} != {None}:
                 yield "others", name, int(choice == own)
 
 

@@ -105,8 +105,3 @@ def stretches(
         for index, choice in changes[from_ms]:
             choices[index] = choice
         yield from_ms, to_ms, tuple(choices)
-
-
-def covered_ms(marks: Iterable[Mark[Label]]) -> int:
-    """The time that normalised marks cover."""
-    return sum(mark.end_ms - mark.start_ms for mark in marks)

@@ -40,8 +40,8 @@ def test_two_marks_two_seconds_apart():
     assert fleiss_kappa(counts) == cohen_kappas(counts)["a", "b"] == pytest.approx(0.778, abs=5e-4)
     assert class_iou(counts) == {"F": pytest.approx(8 / 12)}
     assert labeller_quality(counts) == {
-        "a": Quality(0.96, -2000, -2000, None),
-        "b": Quality(0.96, 2000, 2000, None),
+        "a": Quality(8 / 12, -2000, -2000, None),
+        "b": Quality(8 / 12, 2000, 2000, None),
     }
 
 
@@ -107,8 +107,8 @@ def test_confusions_share_out_all_disagreement():
 
 def test_a_labellers_own_ballot_is_left_out_of_the_majority_they_are_held_to():
     fight = seconds((2, 4, "F"))
-    quality = labeller_quality(tally({"a": fight, "b": fight, "c": []}, 10_000))
-    assert [quality[name].agreement for name in "abc"] == [1, 1, 0.8]
+    quality = labeller_quality(tally({"a": fight, "b": fight, "c": seconds((2, 3, "F"))}, 10_000))
+    assert [quality[name].agreement for name in "abc"] == [1, 1, 0.5]
 
 
 def test_bias_comes_only_from_edges_that_two_people_chose_for_one_event():
@@ -119,10 +119,10 @@ def test_bias_comes_only_from_edges_that_two_people_chose_for_one_event():
     assert labeller_quality(tally(ballots, 30_000))["b"][1:3] == (None, 1000)
 
 
-def test_gold_is_the_share_of_time_that_matches_the_reference():
+def test_gold_is_the_share_of_marked_time_that_matches_the_reference():
     counts = tally({"a": SHIFTED["a"]}, 100_000, reference=SHIFTED["b"])
-    assert labeller_quality(counts) == {"a": Quality(None, None, None, 0.96)}
-    assert labeller_quality(tally(SHIFTED, 100_000, reference=[]))["b"].gold == 0.9
+    assert labeller_quality(counts) == {"a": Quality(None, None, None, 8 / 12)}
+    assert labeller_quality(tally(SHIFTED, 100_000, reference=[]))["b"].gold == 0
 
 
 @given(any_video, any_video)

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from clipjury.algorithms.segments import Mark, clip, covered_ms, normalise, reach_edges, stretches
+from clipjury.algorithms.segments import Mark, clip, normalise, reach_edges, stretches
 from clipjury.errors import ClipjuryError
 from tests.algorithms.ballots import ballots_within, by_millisecond, seconds
 
@@ -26,7 +26,6 @@ def test_a_mark_that_is_no_stretch_of_the_video_is_refused(times):
 def test_clipping_cuts_and_drops():
     clipped = clip(seconds((0, 1, "F"), (1, 3, "N"), (4, 9, "F")), 1000, 5000)
     assert clipped == seconds((1, 3, "N"), (4, 5, "F"))
-    assert covered_ms(clipped) == 3000
 
 
 @pytest.mark.parametrize(

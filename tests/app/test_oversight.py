@@ -113,7 +113,7 @@ def test_labellers_are_scored_on_gold_videos_and_their_pace(team):
     team.vote(video, FIGHT, FIGHT, FIGHT, [])
     oversight.adopt_as_reference(video)
     records = dashboard.quality(team.project).labellers
-    assert [record.gold for record in records] == [1, 1, 1, 0.9]
+    assert [record.gold for record in records] == [1, 1, 1, 0]
     assert [record.pace for record in records] == [1.5, None, None, None]
 
 
