@@ -1,5 +1,6 @@
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from itertools import pairwise
+from operator import attrgetter
 from uuid import uuid4
 
 from django.db.models import QuerySet
@@ -11,6 +12,7 @@ from annotator.errors import Conflict
 from annotator.models import Dispute, Project, Ruling, User, Video
 from annotator.queries.projects import current_class_ids
 from annotator.queries.suspects import is_correction
+from annotator.queries.table import gaps
 from clipjury.algorithms import vote
 from clipjury.errors import ClipjuryError
 from clipjury.formats.times import clock_text
@@ -82,18 +84,28 @@ def undo(lead: User, ruling: Ruling) -> None:
 
 def leave_out(lead: User, project: Project, disputes: QuerySet[Dispute]) -> int:
     """Rule nothing on each of these disputes, and say how many there were."""
-    disputes = disputes.filter(stale_ruling=False)
+    fresh = disputes.filter(stale_ruling=False)
+    return _rule_each(lead, project, fresh, lambda _: None, "Left out in bulk.")
+
+
+def join_gaps(lead: User, project: Project, disputes: QuerySet[Dispute]) -> int:
+    """Give each that is a gap in one class to that class, and say how many there were."""
+    return _rule_each(lead, project, gaps(disputes), attrgetter("around_id"), "Joined in bulk.")
+
+
+def _rule_each(
+    lead: User,
+    project: Project,
+    disputes: QuerySet[Dispute],
+    choose: Callable[[Dispute], int | None],
+    reason: str,
+) -> int:
     with changing(project, project.videos.filter(pk__in=disputes.values("video"))) as video_ids:
         locked = set(video_ids)
         chosen = [dispute for dispute in disputes if dispute.video_id in locked]
-        Ruling.objects.bulk_create(
-            ruling
-            for dispute in chosen
-            for ruling in _decision(
-                lead,
-                dispute.video_id,
-                (vote.Ruling(start_ms, end_ms, None) for start_ms, end_ms, _ in dispute.parts),
-                "Left out in bulk.",
-            )
-        )
+        made = []
+        for dispute in chosen:
+            stretches = (vote.Ruling(part[0], part[1], choose(dispute)) for part in dispute.parts)
+            made += _decision(lead, dispute.video_id, stretches, reason)
+        Ruling.objects.bulk_create(made)
     return len(chosen)

@@ -98,6 +98,18 @@ class LeaveOut(Filtered):
         return Response({"count": rulings.leave_out(self.user, project, matching)})
 
 
+class JoinGaps(Filtered):
+    queryset = Dispute.objects.none()
+    filterset_class = table.DisputeFilter
+
+    @extend_schema(request=None, responses=CountSerializer, filters=True)
+    def post(self, request: Request, project_id: int) -> Response:
+        """Give each matching gap between two instances of one class to that class."""
+        project = access.project(self.user, project_id, Role.LEAD)
+        matching = self.filter_queryset(table.disputes(project))
+        return Response({"count": rulings.join_gaps(self.user, project, matching)})
+
+
 class Notes(Endpoint):
     serializer_class = NoteSerializer
 
@@ -121,6 +133,7 @@ urlpatterns = [
     path("projects/<int:project_id>/table/", Table.as_view(), name="table"),
     path("projects/<int:project_id>/disputes/", Disputes.as_view(), name="disputes"),
     path("projects/<int:project_id>/disputes/leave-out/", LeaveOut.as_view(), name="leave-out"),
+    path("projects/<int:project_id>/disputes/join-gaps/", JoinGaps.as_view(), name="join-gaps"),
     path("projects/<int:project_id>/notes/", Notes.as_view(), name="notes"),
     path("notes/<int:note_id>/answer/", Answer.as_view(), name="answer"),
 ]

@@ -2,6 +2,7 @@
 
 from django import forms
 from django.contrib import messages
+from django.db.models import QuerySet
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.template.defaultfilters import pluralize
@@ -10,7 +11,7 @@ from django.views.decorators.http import require_POST, require_safe
 
 from annotator import access
 from annotator.actions import oversight, rulings, sightings
-from annotator.models import Role
+from annotator.models import Dispute, Project, Role
 from annotator.pages.forms import TextField, cleaned
 from annotator.pages.requests import Request, page_of
 from annotator.queries import dashboard, projects, table
@@ -57,14 +58,26 @@ def disputes(request: Request, project_id: int) -> HttpResponse:
     return render(request, "annotator/table/disputes.html", context)
 
 
+def _matching(request: Request, project: Project) -> QuerySet[Dispute]:
+    chosen = table.DisputeFilter(request.GET, table.disputes(project))
+    if not chosen.is_valid():
+        raise ClipjuryError("Those filters are not valid, so nothing was ruled.")
+    return chosen.qs
+
+
 @require_POST
 def leave_out(request: Request, project_id: int) -> HttpResponse:
     project = access.project(request.user, project_id, Role.LEAD)
-    chosen = table.DisputeFilter(request.GET, table.disputes(project))
-    if not chosen.is_valid():
-        raise ClipjuryError("Those filters are not valid, so nothing was left out.")
-    count = rulings.leave_out(request.user, project, chosen.qs)
+    count = rulings.leave_out(request.user, project, _matching(request, project))
     messages.success(request, f"Left out {count} dispute{pluralize(count)}.")
+    return redirect("disputes", project.pk)
+
+
+@require_POST
+def join_gaps(request: Request, project_id: int) -> HttpResponse:
+    project = access.project(request.user, project_id, Role.LEAD)
+    count = rulings.join_gaps(request.user, project, _matching(request, project))
+    messages.success(request, f"Joined instances across {count} gap{pluralize(count)}.")
     return redirect("disputes", project.pk)
 
 
@@ -112,6 +125,7 @@ urlpatterns = [
     path("projects/<int:project_id>/table/", instances, name="table"),
     path("projects/<int:project_id>/disputes/", disputes, name="disputes"),
     path("projects/<int:project_id>/disputes/leave-out/", leave_out, name="leave-out"),
+    path("projects/<int:project_id>/disputes/join-gaps/", join_gaps, name="join-gaps"),
     path("projects/<int:project_id>/notes/", notes, name="notes"),
     path("notes/<int:note_id>/answer/", answer, name="answer"),
     path("projects/<int:project_id>/quality/", quality, name="quality"),

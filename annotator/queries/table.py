@@ -4,7 +4,8 @@ from typing import Any
 
 import django_filters as filters
 from django import forms
-from django.db.models import Exists, F, OuterRef, QuerySet
+from django.db.models import Exists, F, OuterRef, QuerySet, Subquery, TextField, Value
+from django.db.models.functions import Concat
 
 from annotator import access
 from annotator.models import Ballot, Dispute, Instance, Note, Project, User
@@ -65,12 +66,18 @@ class DisputeFilter(filters.FilterSet):
     against = WholeNumberFilter(method="by_choice", label="Another leading class's ID")
     labeller = WholeNumberFilter(method="by_labeller", label="The ID of one of the voters")
     max_samples = WholeNumberFilter("samples", "lte")
+    gap_ms = WholeNumberFilter(
+        method="by_gap", label="Only gaps between two instances of one class, at most this long"
+    )
 
     def by_choice(self, rows: QuerySet[Dispute], _: str, value: int) -> QuerySet[Dispute]:
         return rows.filter(choices__contains=f",{value},")
 
     def by_labeller(self, rows: QuerySet[Dispute], _: str, value: int) -> QuerySet[Dispute]:
         return rows.filter(Exists(Ballot.objects.filter(video=OuterRef("video"), labeller=value)))
+
+    def by_gap(self, rows: QuerySet[Any], _: str, value: int) -> QuerySet[Dispute]:
+        return gaps(rows.filter(length_ms__lte=value))
 
 
 def instances(project: Project) -> QuerySet[Instance]:
@@ -79,7 +86,18 @@ def instances(project: Project) -> QuerySet[Instance]:
 
 def disputes(project: Project) -> QuerySet[Dispute]:
     """Those that decide the most samples come first."""
-    return project.disputes.select_related("video").order_by("-samples", "video", "start_ms")
+    rows = project.disputes.annotate(length_ms=F("end_ms") - F("start_ms"))
+    return rows.select_related("video").order_by("-samples", "video", "start_ms")
+
+
+def gaps(rows: QuerySet[Dispute]) -> QuerySet[Any]:
+    """Those between two instances of a class that leads in them too, with it as `around_id`."""
+    classes = Instance.objects.filter(video=OuterRef("video")).values("label_class")
+    return rows.annotate(around_id=Subquery(classes.filter(end_ms=OuterRef("start_ms")))).filter(
+        around_id=Subquery(classes.filter(start_ms=OuterRef("end_ms"))),
+        choices__contains=Concat(Value(","), "around_id", Value(","), output_field=TextField()),
+        stale_ruling=False,
+    )
 
 
 def open_notes(project: Project) -> QuerySet[Note]:

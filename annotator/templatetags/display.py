@@ -92,9 +92,11 @@ def clock(time_ms: int | None) -> str:
 
 @register.filter
 def span(time_ms: float | None) -> str:
-    """A length as people say it: 1.5 s, 12 min, 3.2 h."""
+    """A length as people say it: 40 ms, 1.5 s, 12 min, 3.2 h."""
     if time_ms is None:
         return UNDEFINED
+    if 0 < time_ms < 1000:
+        return f"{time_ms:.0f}\xa0ms"
     for unit, unit_ms, up_to in (("s", 1000, 120), ("min", 60_000, 120)):
         if abs(time_ms) < up_to * unit_ms:
             return f"{time_ms / unit_ms:.1f}".removesuffix(".0") + f"\xa0{unit}"

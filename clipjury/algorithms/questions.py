@@ -12,15 +12,13 @@ from typing import Generic, NamedTuple
 from clipjury.algorithms.segments import Label
 from clipjury.algorithms.vote import Instance, Part
 
+# A part is too short to judge below a quarter of a sample, and always below a blink.
+BLINK_MS = 150
+
 
 class Question(NamedTuple, Generic[Label]):
     asked: list[Part[Label]]
     following: list[Part[Label]]
-
-
-def brief_ms(sample_ms: int) -> int:
-    """A part shorter than this is too short to judge."""
-    return sample_ms // 4
 
 
 def questions(
@@ -46,7 +44,7 @@ def _worth_asking(
     parts: Sequence[Part[Label]], instances: Sequence[Instance[Label]], sample_ms: int
 ) -> Iterator[Part[Label]]:
     """The long parts, and the longest of brief ones that are more than the edge of something."""
-    least_ms = brief_ms(sample_ms)
+    least_ms = max(sample_ms // 4, BLINK_MS)
     edges = {edge_ms for instance in instances for edge_ms in instance[:2]}
     for cluster in _clusters(parts, least_ms):
         alone = all(_length_ms(part) < least_ms and edges.isdisjoint(part[:2]) for part in cluster)

@@ -52,6 +52,14 @@ def test_an_item_of_brief_parts_alone_is_one_question():
     assert stretches(ballots) == [([(2000, 2080)], [(1000, 1030)])]
 
 
+def test_a_frame_is_too_short_to_judge_however_short_the_sample():
+    ballots = [[Mark(1000, 1300, "F"), Mark(1400, 1700, "F")], [Mark(1000, 1700, "G")]]
+    (item,) = vote(ballots, Rules(sample_ms=200)).items
+    ((asked, following),) = questions(item.parts, [], 200)
+    assert [part[:2] for part in asked] == [(1000, 1300), (1400, 1700)]
+    assert following == [(1300, 1400, ("G", None))]
+
+
 @given(st.lists(ballots_within(12_000, "FGN"), min_size=2, max_size=6))
 def test_each_disputed_part_is_in_one_question(ballots):
     parts = [part for item in vote(ballots, RULES).items for part in item.parts]

@@ -83,6 +83,28 @@ def test_the_small_remainder_is_left_out_in_bulk(team):
     assert team.api(team.lead, "POST", "~/disputes/leave-out/?max_samples=x").status_code == 400
 
 
+def test_short_gaps_in_one_class_are_joined_in_bulk_and_no_other_dispute_is(team):
+    whole = [(5, 15, "F")]
+    for name, one, other in [
+        ("blink", whole, [(5, 10, "F"), (10.04, 15, "F")]),
+        ("pause", whole, [(5, 10, "F"), (11, 15, "F")]),
+        ("two classes", [(5, 6, "F"), (6, 7, "N")], [(5, 6, "F"), (6.04, 7, "N")]),
+        (
+            "nobody's",
+            [(5, 10, "F"), (10, 10.04, "N"), (10.04, 15, "F")],
+            [(5, 10, "F"), (10.04, 15, "F")],
+        ),
+    ]:
+        team.vote(team.video(name), one, one, other, other)
+    assert queue(team, "gap_ms=100") == [("blink", 10, 10.04)]
+    client, path = team.client(team.lead), f"/projects/{team.project.pk}/disputes/"
+    assert "Join across 1 gap<" in client.get(f"{path}?gap_ms=100").text
+    client.post(f"{path}join-gaps/?gap_ms=100")
+    assert [row for row in team.table() if row[1:] == whole[0]] == [("blink", *whole[0])]
+    assert team.api(team.lead, "POST", "~/disputes/join-gaps/").json() == {"count": 1}
+    assert {item[0] for item in queue(team)} == {"two classes", "nobody's"}
+
+
 def test_the_table_sorts_and_filters(team):
     team.agreed("long", (0, 50, "N"))
     team.vote(team.video("split"), *[[(0, 5, "F")]] * 3, [])
