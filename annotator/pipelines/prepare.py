@@ -41,8 +41,7 @@ def prepare_video(
         _cut(attempt, video, *limit_ms)
     media = video.media
     assert media is not None
-    if not media.playable_key:
-        _make_playable(attempt, media)
+    done = 0.0 if media.playable_key else _make_playable(attempt, media)
     # One transaction, so that no labeller is given a video whose folder has labelled it.
     with jobs.as_attempt(attempt.job):
         videos.open_for_labelling(attempt.job, video, media)
@@ -53,7 +52,7 @@ def prepare_video(
             attempt,
             media,
             video.project.sampling,
-            lambda fraction: attempt.report(0.5 + fraction / 2, "Reading frames"),
+            lambda fraction: attempt.report(done + (1 - done) * fraction, "Reading frames"),
         )
     except ClipjuryError as error:
         if str(error) != DISK_FULL:
@@ -85,14 +84,17 @@ def _publish(media: Media, path: Path, name: str) -> tuple[str, int]:
     return storage.publish(path, str(key)), size_bytes
 
 
-def _make_playable(attempt: Attempt, media: Media) -> None:
+def _make_playable(attempt: Attempt, media: Media) -> float:
+    """Gives the share of the job that this was: most if it transcodes, and else next to none."""
     source = storage.local_path(media.original_key)
+    info = probe(source)
+    share = 0.02 if info.browsers_play_video else 0.7
     with storage.scratch() as folder:
         made = make_playable(
             source,
-            probe(source),
+            info,
             folder,
-            lambda fraction: attempt.report(fraction / 2, "Making the browser's copy"),
+            lambda fraction: attempt.report(share * fraction, "Making the browser's copy"),
         )
         key, size_bytes = media.original_key, 0
         if made.video:
@@ -100,6 +102,7 @@ def _make_playable(attempt: Attempt, media: Media) -> None:
         times_key, times_bytes = _publish(media, made.frame_times, "times.u32")
     with jobs.as_attempt(attempt.job):
         videos.record_playable(media, key, times_key, made.duration_ms, size_bytes + times_bytes)
+    return share
 
 
 def ensure_store(

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import numpy as np
 
-from clipjury.media import command
+from clipjury.media import command, recipe
 from clipjury.media.command import OnProgress
 from clipjury.media.probe import probe
 
@@ -31,16 +31,6 @@ def make_excerpt(
     streams = [pictures]
     if probe(playable).has_audio:
         streams.append(opened["a:0"].filter("atrim", end=(end_ms - offset_ms) / 1000))
-    options = {
-        "c:v": "libx264",
-        "preset": "veryfast",
-        "crf": 18,
-        "bf": 0,
-        "force_key_frames": "expr:gte(t,n_forced*2)",
-        "fps_mode": "vfr",
-        "enc_time_base:v": "filter",
-        "c:a": "aac",
-        "movflags": "+faststart",
-    }
-    command.run(command.write(target, *streams, **options), end_ms - offset_ms, on_progress)
+    output = command.write(target, *streams, **recipe.BROWSER_ENCODING, crf=18)
+    command.run(output, end_ms - offset_ms, on_progress)
     return offset_ms

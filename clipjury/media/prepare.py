@@ -116,20 +116,9 @@ def _transcode(source: Path, info: Probe, target: Path, on_progress: OnProgress)
         sound = command.read(source)[str(info.audio_index)]
         sound = sound.filter("asetpts", f"PTS-({float(info.audio_lead_s):.6f})/TB")
         streams.append(sound.filter("aresample", 48000, **{"async": 1}).filter("atrim", start=0))
-    options = {
-        "c:v": "libx264",
-        "preset": "veryfast",
-        "crf": 22,
-        "bf": 0,
-        "force_key_frames": "expr:gte(t,n_forced*2)",  # labellers seek all the time
-        "fps_mode": "vfr",
-        "enc_time_base:v": "filter",
-        "c:a": "aac",
-        "ac": 2,
-        "t": recipe.MAX_DURATION_MS // 1000 + 1,  # the header may have understated the length
-        "movflags": "+faststart",
-    }
-    command.run(command.write(target, *streams, **options), info.duration_ms, on_progress)
+    longest_s = recipe.MAX_DURATION_MS // 1000 + 1  # the header may have understated the length
+    output = command.write(target, *streams, **recipe.BROWSER_ENCODING, crf=22, ac=2, t=longest_s)
+    command.run(output, info.duration_ms, on_progress)
 
 
 @_plain_full_disk()

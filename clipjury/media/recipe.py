@@ -26,6 +26,18 @@ INPUT_OPTIONS = {
 # A picture can grow in mid-file, after the probe. Twice the limit leaves room for padding.
 DECODER_OPTIONS = {"max_pixels": str(2 * MAX_LONG_SIDE * MAX_SHORT_SIDE)}
 
+# What every browser plays, with each frame at its own time.
+BROWSER_ENCODING = {
+    "c:v": "libx264",
+    "preset": "veryfast",
+    "bf": 0,
+    "force_key_frames": "expr:gte(t,n_forced*2)",  # labellers seek all the time
+    "fps_mode": "vfr",
+    "enc_time_base:v": "filter",
+    "c:a": "aac",
+    "movflags": "+faststart",
+}
+
 
 def check_size(size_bytes: int) -> None:
     if not size_bytes:
