@@ -13,10 +13,11 @@ from annotator.queries.records import batches, records
 from clipjury.algorithms.segments import Mark, normalise
 from clipjury.errors import ClipjuryError
 
-# Okabe and Ito's colours, then Paul Tol's: both were chosen for colour-blind readers.
+# Okabe and Ito's colours for colour-blind readers, then the four that lie furthest from them and
+# from each other in Oklab, with normal sight and with each kind of dichromacy.
 PALETTE = (
     *("#56b4e9", "#009e73", "#e69f00", "#cc79a7", "#f0e442", "#0072b2", "#d55e00", "#999999"),
-    *("#44aa99", "#882255", "#999933", "#aa4499"),
+    *("#990066", "#00eebb", "#8800ff", "#665500"),
 )
 GOLDEN_RATIO = 0.618
 
