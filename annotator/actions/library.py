@@ -1,5 +1,8 @@
 """What a lead does to many videos at once."""
 
+from collections import defaultdict
+from collections.abc import Mapping
+from dataclasses import dataclass
 from typing import Any
 
 from django.db import transaction
@@ -12,6 +15,7 @@ from annotator.actions.revote import forget, lock
 from annotator.actions.youtube import add_youtube
 from annotator.models import Job, Project, Video
 from annotator.queries.records import batches
+from annotator.queries.videos import indexed
 from clipjury.media.youtube_links import is_video_id
 
 MAX_PRIORITY = 1000
@@ -29,6 +33,25 @@ def change(project: Project, videos: QuerySet[Video], **changes: Any) -> int:
         if ties:
             chosen.update(**ties)
     return len(video_ids)
+
+
+@dataclass(frozen=True)
+class Grouped:
+    videos: int
+    groups: int
+    unlisted: int  # videos of the project to which the index gives no group
+
+
+def give_groups(project: Project, index: Mapping[str, str]) -> Grouped:
+    """Give videos the groups that an index has for them. It may list others too."""
+    with regrouping(project):
+        by_group = defaultdict(list)
+        for video_id, group in (found := indexed(project, index)).items():
+            by_group[checked_group(group)].append(video_id)
+        for group, video_ids in by_group.items():
+            for batch in batches(video_ids):
+                Video.objects.filter(pk__in=batch).update(given_group=group)
+        return Grouped(len(found), len(by_group), project.videos.count() - len(found))
 
 
 def retry(videos: QuerySet[Video]) -> int:

@@ -21,6 +21,8 @@ from annotator.models import Project, Role, User, Video
 from annotator.pipelines import cleanup
 from annotator.pipelines.ingest import ingest
 from annotator.queries import videos
+from clipjury.formats.index import read_index
+from clipjury.formats.options import ReadOptions
 
 MAX_CHOSEN = 20_000
 
@@ -146,6 +148,28 @@ class ChangeVideos(Bulk):
         return Response({"count": library.change(project, chosen, **changes)})
 
 
+class IndexSerializer(serializers.Serializer):
+    file = serializers.FileField(help_text="CSV or xlsx, with the columns `video` and `group`.")
+
+
+class GroupedSerializer(serializers.Serializer):
+    videos = serializers.IntegerField()
+    groups = serializers.IntegerField()
+    unlisted = serializers.IntegerField(help_text="Videos for which the file has no group.")
+
+
+class GroupVideos(Endpoint):
+    parser_classes = [MultiPartParser]
+
+    @extend_schema(request=IndexSerializer, responses=GroupedSerializer)
+    def post(self, request: Request, project_id: int) -> Response:
+        """Give videos the groups that a file has for them."""
+        project = access.project(self.user, project_id, Role.LEAD)
+        file = self.valid(IndexSerializer)["file"]
+        index = read_index(Path(file.temporary_file_path()), ReadOptions(name=file.name))
+        return Response(GroupedSerializer(library.give_groups(project, index)).data)
+
+
 class RetryVideos(Bulk):
     @extend_schema(request=ChosenSerializer, responses=CountSerializer)
     def post(self, request: Request, project_id: int) -> Response:
@@ -200,6 +224,7 @@ class Screen(Endpoint):
 urlpatterns = [
     path("projects/<int:project_id>/videos/", Videos.as_view(), name="videos"),
     path("projects/<int:project_id>/videos/change/", ChangeVideos.as_view(), name="change-videos"),
+    path("projects/<int:project_id>/videos/groups/", GroupVideos.as_view(), name="group-videos"),
     path("projects/<int:project_id>/videos/retry/", RetryVideos.as_view(), name="retry-videos"),
     path("projects/<int:project_id>/videos/delete/", DeleteVideos.as_view(), name="delete-videos"),
     path("projects/<int:project_id>/disk-use/", DiskUse.as_view(), name="disk-use"),

@@ -45,3 +45,7 @@ class TextField(forms.CharField):
 
     def to_python(self, value: Any) -> str:
         return (super().to_python(value) or "").replace("\r\n", "\n")
+
+
+class FileForm(forms.Form):
+    file = forms.FileField()

@@ -1,5 +1,6 @@
 """The library: a project's videos, and what a lead does to those that are ticked."""
 
+from pathlib import Path
 from typing import Any
 
 from django import forms
@@ -16,12 +17,15 @@ from annotator import access
 from annotator.actions import library as actions
 from annotator.actions import sightings
 from annotator.models import Project, Role, Video
-from annotator.pages.forms import cleaned
-from annotator.pages.requests import PAGE_SIZE, Request
+from annotator.pages.forms import FileForm, cleaned
+from annotator.pages.requests import PAGE_SIZE, Request, back
 from annotator.pipelines import cleanup
 from annotator.queries import projects, videos
+from annotator.queries.records import labeller_ids
 from annotator.queries.youtube import paused_until
 from clipjury.errors import ClipjuryError
+from clipjury.formats.index import read_index
+from clipjury.formats.options import ReadOptions
 from clipjury.media.recipe import VIDEO_SUFFIXES
 
 # For each button that sets something: what it says afterwards, and the fields that it sets.
@@ -74,6 +78,8 @@ def library(request: Request, project_id: int) -> HttpResponse:
         "classes": classes,
         "to_screen": stages[Video.Stage.SCREENING],
         "working": next((v.job for v in page if v.job and v.job.active), None),
+        "intake": videos.intake(project),
+        "staffed": len(labeller_ids(project)) >= project.labellers,
         "paused_until": paused_until(),
         "boot": {
             "project_id": project.pk,
@@ -89,6 +95,22 @@ def disk_use(request: Request, project_id: int) -> HttpResponse:
     """Asked for apart, since it reads every video and the library must not."""
     project = access.project(request.user, project_id, Role.LEAD)
     return render(request, "annotator/videos/disk_use.html", {"use": videos.disk_use(project)})
+
+
+@require_POST
+def give_groups(request: Request, project_id: int) -> HttpResponse:
+    project = access.project(request.user, project_id, Role.LEAD)
+    file = cleaned(request, FileForm)["file"]
+    index = read_index(Path(file.temporary_file_path()), ReadOptions(name=file.name))
+    done = actions.give_groups(project, index)
+    messages.success(
+        request,
+        f"Put {done.videos:,} video{pluralize(done.videos)} "
+        f"in {done.groups:,} group{pluralize(done.groups)}.",
+    )
+    if done.unlisted:
+        messages.warning(request, f"{file.name} has no group for the other {done.unlisted:,}.")
+    return back(request)
 
 
 @require_POST
@@ -139,5 +161,6 @@ def _apply(project: Project, chosen: QuerySet[Video], given: dict[str, Any]) -> 
 urlpatterns = [
     path("projects/<int:project_id>/videos/", library, name="videos"),
     path("projects/<int:project_id>/videos/disk-use/", disk_use, name="videos-disk-use"),
+    path("projects/<int:project_id>/videos/groups/", give_groups, name="videos-groups"),
     path("projects/<int:project_id>/videos/bulk/", bulk, name="videos-bulk"),
 ]

@@ -12,7 +12,7 @@ from django.views.decorators.http import require_POST, require_safe
 from annotator import access
 from annotator.actions import youtube
 from annotator.models import Role
-from annotator.pages.forms import cleaned, refusals_on
+from annotator.pages.forms import FileForm, cleaned, refusals_on
 from annotator.pages.requests import Request, back
 from annotator.queries import youtube as queries
 from clipjury.errors import ClipjuryError
@@ -39,10 +39,6 @@ class SearchForm(forms.Form):
 class LinksForm(forms.Form):
     file = forms.FileField(required=False)
     query = forms.CharField(max_length=200, required=False)
-
-
-class CookiesForm(forms.Form):
-    file = forms.FileField()
 
 
 @require_safe
@@ -106,7 +102,7 @@ def cookies(request: Request, project_id: int) -> HttpResponse:
         youtube.remove_cookies(project)
         messages.success(request, "The cookies are removed.")
     else:
-        file = cleaned(request, CookiesForm)["file"]
+        file = cleaned(request, FileForm)["file"]
         youtube.save_cookies(project, file.read(youtube.MAX_COOKIES_BYTES + 1))
         messages.success(request, "The cookies are saved. Videos that failed can be tried again.")
     return redirect("videos-youtube", project.pk)

@@ -1,15 +1,19 @@
 """The library of a project's videos."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
+from pathlib import PureWindowsPath
 
 import django_filters as filters
-from django.db.models import Exists, OuterRef, Q, QuerySet, Sum
+from django.db.models import Count, Exists, Min, OuterRef, Q, QuerySet, Sum
+from django.utils import timezone
 
 from annotator import storage
 from annotator.models import Ballot, Build, FrameStore, Instance, Job, Media, Project, Video
 from annotator.queries.builds import touching
 from annotator.queries.totals import totals
 from clipjury.errors import ClipjuryError
+from clipjury.media.recipe import VIDEO_SUFFIXES
 
 STATES = {
     **{stage: (title, Q(stage=stage)) for stage, title in Video.Stage.choices},
@@ -19,6 +23,7 @@ STATES = {
     "practice": ("Practice", Q(practice=True)),
 }
 MAX_ID = 2**63 - 1
+ENOUGH_FOR_A_PACE = 3
 SEARCHED = ("name", "group", "event", "title", "channel", "query")
 
 
@@ -63,10 +68,59 @@ def by_ids(project: Project, video_ids: list[int]) -> QuerySet[Video]:
     return found
 
 
+def indexed(project: Project, index: Mapping[str, str]) -> dict[int, str]:
+    """The group of each video that an index names: by its ID, or else by its file."""
+    ids = dict(project.videos.values_list("name", "pk"))
+    found: dict[int, str] = {}
+    for listed, group in index.items():
+        file = PureWindowsPath(listed)  # which takes either slash
+        stem = file.stem if file.suffix.lower() in VIDEO_SUFFIXES else file.name
+        name = listed if listed in ids else stem
+        if name in ids and found.setdefault(ids[name], group) != group:
+            raise ClipjuryError(
+                f"Two rows could mean the video {name}, and give it different groups. "
+                "Name such videos by the IDs that they have here."
+            )
+    if not found:
+        raise ClipjuryError(
+            "The file gives a group to no video of this project. Add the videos first, and name "
+            "them in the file by their IDs or their files."
+        )
+    return found
+
+
 def stage_counts(project: Project) -> dict[str, int]:
     """From the running totals, which take no longer for more videos."""
     counts = totals(project, *(("stage", stage) for stage in Video.Stage.values))
     return {stage: counts["stage", stage] for stage in Video.Stage.values}
+
+
+@dataclass(frozen=True)
+class Intake:
+    """The videos on their way in, and those that have arrived since the oldest of them set out."""
+
+    left: int
+    done: int
+    seconds_left: float | None
+
+
+def intake(project: Project) -> Intake | None:
+    jobs = project.jobs.filter(kind__in=[Job.Kind.PREPARE, Job.Kind.DOWNLOAD])
+    active = jobs.filter(state__in=Job.ACTIVE).aggregate(left=Count("pk"), since=Min("created_at"))
+    if not (left := active["left"]):
+        return None
+    done = jobs.filter(state=Job.State.DONE, ended_at__gte=active["since"]).count()
+    elapsed_s = (timezone.now() - active["since"]).total_seconds()
+    return Intake(left, done, elapsed_s / done * left if done >= ENOUGH_FOR_A_PACE else None)
+
+
+def troubles(project: Project) -> dict[str, int]:
+    """How many videos cannot be watched or built until a lead does something."""
+    videos = project.videos.filter(excluded=False)
+    return {
+        "failed": videos.filter(job__in=project.jobs.filter(state__in=Job.GAVE_UP)).count(),
+        "fileless": videos.filter(media=None, source=Video.Source.LABELS).count(),
+    }
 
 
 def to_screen(project: Project) -> QuerySet[Video]:

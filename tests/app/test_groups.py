@@ -2,7 +2,10 @@
 
 from functools import partial
 
+import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import transaction
+from django.urls import reverse
 
 from annotator.actions import duplicates, library, projects
 from annotator.actions.revote import lock
@@ -12,6 +15,42 @@ from tests.app.test_consistency import assert_consistent, at_once
 
 def groups():
     return dict(Video.objects.values_list("name", "group"))
+
+
+def send_index(team, text, route="videos-groups"):
+    file = SimpleUploadedFile("index.csv", text.encode())
+    page = reverse("videos", args=[team.project.pk])
+    url = reverse(route, args=[team.project.pk])
+    return team.client(team.lead).post(url, {"file": file}, follow=True, HTTP_REFERER=page)
+
+
+def test_an_index_groups_videos_by_id_or_file_and_may_list_others(team):
+    for name in ("a", "b", "c", "take.2", "take"):
+        team.video(name)
+    rows = ["Video;Class;Group", "a;F;gate", "clips/b.MP4;F;gate", r"C:\clips\c.avi;N;hall"]
+    page = send_index(team, "\r\n".join([*rows, "old/take.2;N;hall", "absent;N;yard"])).text
+    assert "Put 4 videos in 2 groups." in page
+    assert "index.csv has no group for the other 1." in page
+    assert groups() == {"a": "gate", "b": "gate", "c": "hall", "take.2": "hall", "take": "take"}
+
+    answer = send_index(team, "video,group\ntake,gate", "api:group-videos").json()
+    assert answer == {"videos": 1, "groups": 1, "unlisted": 4}
+
+
+@pytest.mark.parametrize(
+    ("text", "reason"),
+    [
+        ("video,group\nx/a.mp4,gate\ny/a.mp4,hall", "Two rows could mean the video a"),
+        ("video,group\nabsent,gate", "a group to no video of this project"),
+        ("video,class\na,F", "index.csv has no column for group"),
+        (f"video,group\na,gate\nb,{'x' * 201}", "200"),
+    ],
+)
+def test_an_index_that_cannot_be_followed_changes_nothing(team, text, reason):
+    team.video("a"), team.video("b")
+    (message,) = send_index(team, text).context["messages"]
+    assert reason in str(message)
+    assert groups() == {"a": "a", "b": "b"}
 
 
 def test_regroupings_at_once_lose_no_tie_and_deadlock_with_nothing(committing_team):

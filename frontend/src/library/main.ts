@@ -4,6 +4,8 @@ import { type Picked, fromDrop, fromInput, isWanted } from "./picking";
 import { helpTicking } from "./ticks";
 import { Uploads } from "./uploads";
 
+const TABLE = /\.(csv|tsv|xlsx)$/i;
+
 const boot = embeddedJson("boot") as {
   project_id: number;
   classes: NamedClass[];
@@ -12,7 +14,9 @@ const boot = embeddedJson("boot") as {
 const uploads = new Uploads(boot.project_id);
 
 async function upload(picked: Picked[]): Promise<void> {
-  const wanted = picked.filter((each) => isWanted(each, boot.suffixes));
+  const tables = picked.filter(({ file }) => TABLE.test(file.name));
+  const rest = picked.filter(({ file }) => !TABLE.test(file.name));
+  const wanted = rest.filter((each) => isWanted(each, boot.suffixes));
   const label_use = find("#label-use", HTMLSelectElement).value;
   const classes = label_use ? await classesOf(wanted, boot.classes) : [];
   if (!classes) return;
@@ -22,7 +26,11 @@ async function upload(picked: Picked[]): Promise<void> {
       return { ...each, metadata: { ...(label_class && { label_class, label_use }) } };
     }),
   );
-  const others = picked.length - wanted.length;
+  if (tables[0]) {
+    const names = tables[0].file.name + (tables[1] ? ` and ${tables.length - 1} more tables` : "");
+    uploads.note(`Left out ${names}. Use “Groups from a file” for groups, and Import for labels.`);
+  }
+  const others = rest.length - wanted.length;
   if (others) uploads.note(`Left out ${others} of the folder's files, which are not videos.`);
   if (!picked.length) uploads.note("There were no files in that.");
 }
