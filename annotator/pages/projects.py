@@ -18,7 +18,8 @@ from annotator.models.projects import MAX_LABELLERS
 from annotator.pages.forms import TextField, bound, refusals_on
 from annotator.pages.requests import Request
 from annotator.presets import CROWD_CLASSES
-from annotator.queries import dashboard, labelling, suspects, table
+from annotator.queries import dashboard, labelling, suspects, table, videos
+from annotator.queries.projects import not_joined
 from annotator.queries.records import labeller_ids
 
 LATEST = 5
@@ -35,7 +36,7 @@ class NewProjectForm(forms.Form):
         initial=4,
         min_value=1,
         max_value=MAX_LABELLERS,
-        help_text="The paper used 4. An odd number ties far less.",
+        help_text="How many ballots a video needs. The paper used 4. An odd number ties far less.",
     )
 
     def clean_classes(self) -> list[str]:
@@ -90,6 +91,7 @@ def _for_labeller(user: User, project: Project) -> dict[str, Any]:
 
 def _for_lead(project: Project) -> dict[str, Any]:
     figures = dashboard.overview(project)
+    closable = project.videos.filter(on_offer=True, stuck=True, ballots_counted__gt=0)
     return {
         "overview": figures,
         "videos": sum(figures.videos.values()),
@@ -99,7 +101,12 @@ def _for_lead(project: Project) -> dict[str, Any]:
         "labellers": len(labeller_ids(project)),
         "notes": table.open_notes(project).count(),
         "suspects": suspects.queue(project).count(),
+        "not_joined": not_joined(project).count(),
+        "closable": figures.stuck_videos and closable.count(),
+        "intake": videos.intake(project),
         "has_build": project.builds.exists(),
+        "has_run": project.runs.exists(),
+        **videos.troubles(project),
     }
 
 

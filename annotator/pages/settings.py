@@ -1,6 +1,7 @@
 """A project's settings and classes."""
 
 from copy import copy
+from dataclasses import fields
 from typing import Any
 
 from django import forms
@@ -17,6 +18,7 @@ from annotator.models.projects import SETTINGS
 from annotator.pages.forms import bound, cleaned, refusals_on
 from annotator.pages.requests import Request
 from annotator.queries import projects as queries
+from clipjury.algorithms.windows import Sampling
 
 EFFECTS = ("Videos voted on", "Ballots still owed", "Instances", "Samples", "Disputes")
 
@@ -25,6 +27,13 @@ class SettingsForm(forms.ModelForm):
     class Meta:
         model = Project
         fields = SETTINGS
+        help_texts = {
+            "sample_ms": "At most your shortest event: a shorter instance gives no sample.",
+            "stride_frames": "From the start of one sample to the next.",
+        }
+
+    def sampling_fields(self) -> list[forms.BoundField]:
+        return [self[field.name] for field in fields(Sampling)]
 
 
 class ClassForm(forms.Form):
@@ -41,18 +50,19 @@ class MergeForm(forms.Form):
 
 
 def settings(request: Request, project_id: int) -> HttpResponse:
-    """A change that re-votes is previewed first; pressing again, unchanged, applies it."""
+    """A change to the table is previewed first; pressing again, unchanged, applies it."""
     project = access.project(request.user, project_id, Role.ADMIN)
     form = bound(request, SettingsForm, instance=copy(project))
     context: dict[str, Any] = {"project": project, "classes": queries.classes(project)}
     if form.is_valid():
         with refusals_on(form):
             changes = {name: form.cleaned_data[name] for name in form.changed_data}
-            if changes.keys() <= {"name"} or request.POST.get("previewed") == repr(changes):
+            agreed = changes.keys() <= {"name"} or request.POST.get("previewed") == repr(changes)
+            preview = None if agreed else queries.preview(request.user, project, changes)
+            if not preview or (preview.before == preview.after and not preview.withheld):
                 projects.update_settings(project, changes)
                 messages.success(request, "The settings are saved.")
                 return redirect("settings", project.pk)
-            preview = queries.preview(request.user, project, changes)
             context |= {
                 "preview": preview,
                 "effects": zip(EFFECTS, preview.before, preview.after, strict=False),

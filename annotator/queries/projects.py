@@ -53,6 +53,10 @@ def members(project: Project) -> QuerySet[Membership]:
     return project.memberships.select_related("user").order_by("user__username")
 
 
+def not_joined(project: Project) -> QuerySet[Membership]:
+    return project.memberships.filter(user__last_login=None)
+
+
 def user_named(name: str) -> User | None:
     return User.objects.filter(username__iexact=name).first()
 
