@@ -122,8 +122,7 @@ def job(user: User, job_id: int, to_steer: bool = True) -> Job:
     """Leads follow all work, and steer that on videos; builds and runs are the admins'."""
     jobs = Job.objects.filter(_has_role(user, Role.LEAD))
     if to_steer:
-        admins_only = Q(kind__in=[Job.Kind.BUILD, Job.Kind.TRAIN, Job.Kind.SURVEY])
-        jobs = jobs.filter(_has_role(user, Role.ADMIN) | ~admins_only)
+        jobs = jobs.filter(_has_role(user, Role.ADMIN) | ~Q(kind__in=Job.ADMINS_ONLY))
     return get_object_or_404(jobs, pk=job_id)
 
 
