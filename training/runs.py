@@ -113,7 +113,8 @@ def _train_quick(
 ) -> tuple[Weights, EpochEnded, list[torch.Tensor]]:
     @cache
     def backbone() -> torch.nn.Module:
-        progress.begin("Loading the pretrained model (the first run downloads 0.9 GB)")
+        fetches = config.weights == "pretrained" and not pretrained.is_downloaded()
+        progress.begin("Downloading the model (0.9 GB, once)" if fetches else "Loading the model")
         made = pretrained.make_backbone(config.weights)
         progress.begin("Describing the samples")
         return made

@@ -102,4 +102,5 @@ urlpatterns = [
     path("projects/<int:project_id>/builds/preview/", Preview.as_view(), name="build-preview"),
     path("builds/<int:build_id>/", OneBuild.as_view(), name="build"),
     path("", include("annotator.api.build_contents")),
+    path("", include("annotator.api.paper_tables")),
 ]

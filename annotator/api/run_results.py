@@ -1,8 +1,7 @@
-"""What a finished run gives: predictions, comparisons, tables and files."""
+"""What a finished run gives: predictions, comparisons and files."""
 
 from django.http import Http404, HttpResponse
 from django.urls import path
-from django.utils.http import content_disposition_header
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework import serializers, status
@@ -20,7 +19,6 @@ from annotator.models import Prediction, Role, Unit
 from annotator.models.projects import MAX_CLASSES
 from annotator.queries import run_scores, runs
 from clipjury.errors import ClipjuryError
-from clipjury.formats.score_tables import TABLES
 
 WITHHELD_HEADER = "X-Clipjury-Withheld"
 # By name: the field that holds its key, its content type, and how the download's name ends.
@@ -29,7 +27,6 @@ FILES = {
     "card": ("card_key", "text/markdown; charset=utf-8", "-README.md"),
     "onnx": ("onnx_key", "application/octet-stream", ".onnx"),
 }
-TABLE_TYPES = {"csv": "text/csv; charset=utf-8", "tex": "application/x-tex; charset=utf-8"}
 
 
 class CellSerializer(serializers.Serializer):
@@ -55,11 +52,6 @@ class PredictionSerializer(serializers.ModelSerializer):
 class ChosenSerializer(serializers.Serializer):
     run = serializers.ListField(child=serializers.CharField(), help_text="IDs of runs.")
     side = serializers.ChoiceField(["val", "test"], default="val")
-
-
-class TableSerializer(ChosenSerializer):
-    table = serializers.ChoiceField(list(TABLES), default="accuracy")
-    format = serializers.ChoiceField(list(TABLE_TYPES), default="csv")
 
 
 class DifferenceSerializer(serializers.Serializer):
@@ -104,25 +96,6 @@ class Compare(Endpoint):
         return Response(DifferenceSerializer(found, many=True).data)
 
 
-class Tables(Download):
-    @extend_schema(
-        parameters=[TableSerializer],
-        responses={(200, kind): OpenApiTypes.BINARY for kind in TABLE_TYPES.values()},
-    )
-    def get(self, request: Request, project_id: int) -> HttpResponse:
-        """The paper's tables 3, 4 and 5, or further scores, for one run or several."""
-        project = access.project(self.user, project_id, Role.LEAD)
-        asked = self.asked(TableSerializer)
-        entries = run_scores.entries(run_scores.chosen_runs(project, asked["run"]), asked["side"])
-        table, ending = TABLES[asked["table"]](entries), asked["format"]
-        name = f"{project}-{asked['side']}-{asked['table']}.{ending}"
-        return HttpResponse(
-            table.csv() if ending == "csv" else table.latex(),
-            TABLE_TYPES[ending],
-            headers={"Content-Disposition": content_disposition_header(True, name)},
-        )
-
-
 class RunFile(Download):
     @extend_schema(
         parameters=[OpenApiParameter("file", location="path", enum=list(FILES))],
@@ -150,7 +123,6 @@ class Onnx(Endpoint):
 
 urlpatterns = [
     path("projects/<int:project_id>/runs/compare/", Compare.as_view(), name="runs-compare"),
-    path("projects/<int:project_id>/runs/tables/", Tables.as_view(), name="runs-tables"),
     path("runs/<int:run_id>/predictions/", Predictions.as_view(), name="run-predictions"),
     path("runs/<int:run_id>/files/<slug:file>/", RunFile.as_view(), name="run-file"),
     path("runs/<int:run_id>/onnx/", Onnx.as_view(), name="run-onnx"),

@@ -41,8 +41,11 @@ class BuildForm(forms.Form):
     )
 
     def __init__(self, project: Project, asked: Any) -> None:
-        """Filled in with the defaults, and whatever a link or the form itself asks for."""
+        """Filled in with the defaults or those of the build `like`, and what else is asked for."""
         defaults = asdict(queries.next_settings(project))
+        if (like := asked.get("like", "")).isdecimal():
+            earlier = project.builds.filter(number=like[:9]).first()
+            defaults |= earlier.settings | {"fresh_split": False} if earlier else {}
         super().__init__(defaults | asked.dict(), label_suffix="")
         self.fields.update(forms.fields_for_model(Project, SAMPLING))
 
@@ -64,6 +67,9 @@ def builds(request: Request, project_id: int) -> HttpResponse:
             with refusals_on(form):
                 return redirect(actions.start_build(project, request.user, **form.cleaned_data))
         context["form"] = form
+        last = queries.latest(project)
+        if last and any(str(last.settings[name]) != str(form[name].value()) for name in SAMPLING):
+            context["sampled_otherwise"] = last
     return render(request, "annotator/builds/list.html", context)
 
 
@@ -75,6 +81,7 @@ def preview_counts(request: Request, project_id: int) -> HttpResponse:
     context = {"project": project, "form": form}
     if form.is_valid():
         with refusals_on(form):
+            context["chosen"] = queries.next_settings(project, **form.cleaned_data)
             context |= figures(preview(project, **form.cleaned_data))
     return render(request, "annotator/builds/preview.html", context)
 

@@ -91,7 +91,3 @@ class CellForm(forms.Form):
     actual = forms.IntegerField(min_value=0, required=False)
     predicted = forms.IntegerField(min_value=0, required=False)
     wrong = forms.BooleanField(required=False)
-
-
-class FileForm(forms.Form):
-    file = forms.FileField()

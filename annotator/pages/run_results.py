@@ -12,9 +12,9 @@ from annotator import access
 from annotator.actions import classifications, sightings
 from annotator.models import Classification, Role
 from annotator.pages import run_timeline
-from annotator.pages.forms import cleaned
+from annotator.pages.forms import FileForm, cleaned
 from annotator.pages.requests import Request, page_of
-from annotator.pages.run_forms import CellForm, FileForm
+from annotator.pages.run_forms import CellForm
 from annotator.pages.runs import SIDES
 from annotator.pipelines import classify
 from annotator.queries import run_scores, runs
@@ -22,7 +22,7 @@ from clipjury.algorithms.smoothing import segments, slices
 from clipjury.formats.score_tables import accuracy_table, summary_table
 
 CLIPS_A_PAGE = 15
-SHOWN_TABLES = (accuracy_table, summary_table)
+SHOWN_TABLES = {"Accuracy by class": accuracy_table, "All other scores": summary_table}
 
 
 @require_safe
@@ -57,7 +57,9 @@ def compare(request: Request, project_id: int) -> HttpResponse:
         {
             "side": side,
             "title": title,
-            "tables": [make(run_scores.entries(chosen, side)) for make in SHOWN_TABLES],
+            "tables": {
+                name: make(run_scores.entries(chosen, side)) for name, make in SHOWN_TABLES.items()
+            },
             "differences": run_scores.differences(chosen, side),
         }
         for side, title in SIDES.items()
@@ -76,7 +78,10 @@ def compare(request: Request, project_id: int) -> HttpResponse:
 def drop(request: Request, run_id: int) -> HttpResponse:
     run = access.run(request.user, run_id, Role.LEAD)
     file = cleaned(request, FileForm)["file"]
-    return redirect(classify.accept(run, Path(file.temporary_file_path()), file.name))
+    footage = classify.accept(run, Path(file.temporary_file_path()), file.name)
+    if "HX-Request" in request.headers:  # htmx uploads it, for the sake of a progress bar
+        return HttpResponse(headers={"HX-Redirect": footage.get_absolute_url()})
+    return redirect(footage)
 
 
 @require_safe

@@ -147,7 +147,7 @@ def bring_back(request: Request, project_id: int) -> HttpResponse:
 @require_POST
 def export_onnx(request: Request, run_id: int) -> HttpResponse:
     actions.start_onnx(access.run(request.user, run_id, Role.LEAD))
-    return back(request)
+    return redirect(f"{back(request).url}#files")
 
 
 @require_POST

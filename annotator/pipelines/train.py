@@ -64,6 +64,7 @@ def _train(attempt: Attempt, run: Run, folder: Path, arguments: list[str | Path]
     try:
         _follow(attempt, run, "train", *arguments)
     except ClipjuryError as error:
+        attempt.job.log = attempt.job.log.replace(config.weights, shown)
         raise ClipjuryError(str(error).replace(config.weights, shown)) from None
 
 

@@ -51,9 +51,13 @@ def weights_owner(run: Run) -> Run:
 
 
 def settings(run: Run) -> dict[str, Any]:
-    """Only those that its model reads."""
+    """Only those that its model reads, in words."""
     config = RunConfig.model_validate(run.config)
-    return {name: value for name, value in config if applies(name, config.model)}
+    return {
+        name.replace("_", " "): ("on" if value else "off") if isinstance(value, bool) else value
+        for name, value in config
+        if applies(name, config.model)
+    }
 
 
 def differing_settings(runs: Sequence[Run]) -> dict[str, list[Any]]:
@@ -61,7 +65,7 @@ def differing_settings(runs: Sequence[Run]) -> dict[str, list[Any]]:
     each = [settings(run) for run in runs]
     return {
         name: [read.get(name) for read in each]
-        for name in RunConfig.model_fields
+        for name in dict.fromkeys(name for read in each for name in read)
         if name == "model" or len({read[name] for read in each if name in read}) > 1
     }
 

@@ -9,8 +9,10 @@ from clipjury.algorithms.windows import Sampling
 from clipjury.errors import ClipjuryError
 
 MAX_DRIFT_POINTS = 2
+FAR_OFF_POINTS = 10
 MAX_SEED = 2**32 - 1
 SIDE_NAMES = {"train": "training", "val": "validation", "test": "test"}
+NO_SAMPLES = "no samples, so nothing for a model to learn from."
 
 
 @dataclass(frozen=True)
@@ -127,12 +129,18 @@ class Summary(BaseModel):
                 f"With earlier sides kept, a class is {self.drift_points:.1f} points off its "
                 "share. A fresh split would be nearer, but its runs do not compare with older ones."
             )
+        elif self.drift_points > FAR_OFF_POINTS and by_lack.keys() <= {NO_SAMPLES}:
+            found.append(
+                f"A class is {self.drift_points:.0f} points off its share, since there are only "
+                f"{sum(self.groups.values())} groups and a group is never split. More groups, or "
+                "groups of more even size, would come nearer."
+            )
         return found
 
     def _lack(self, each: ClassSummary) -> str:
         lacking = [SIDE_NAMES[side] for side in self.sides if not self.samples[side][each.name]]
         if not each.groups:
-            return "no samples, so nothing for a model to learn from."
+            return NO_SAMPLES
         if not lacking:
             return ""
         problem = f"no {' or '.join(lacking)} samples"

@@ -1,4 +1,4 @@
-"""The paper's tables of results (3, 4 and 5) and one of further scores, as CSV or LaTeX."""
+"""The paper's tables 2 to 5, and one of further scores, as CSV or LaTeX."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from clipjury.algorithms.scores import summarise
 from clipjury.algorithms.scoresheet import Sheet
+from clipjury.formats.build_summary import SIDE_NAMES, Summary
 from clipjury.formats.sheet import csv_lines
 
 UNITS = ("sample", "instance")
@@ -33,14 +34,20 @@ class Entry(NamedTuple):
 
 
 class Table(NamedTuple):
-    """Shares are in per cent, with None for those that are undefined."""
+    """Its figures are counts, or shares: those are written in per cent, and None is undefined."""
 
     header: list[str]
-    rows: list[tuple[list[str], list[float | None]]]  # each row's names, then its shares
+    rows: list[tuple[list[str], list[float | None]]]  # each row's names, then its figures
+    of_counts: bool = False
 
     def _cells(self) -> Iterator[list[str]]:
-        for names, shares in self.rows:
-            yield [*names, *("" if share is None else f"{100 * share:.2f}" for share in shares)]
+        for names, figures in self.rows:
+            yield [*names, *map(self._text, figures)]
+
+    def _text(self, figure: float | None) -> str:
+        if figure is None:
+            return ""
+        return str(figure) if self.of_counts else f"{100 * figure:.2f}"
 
     def csv(self) -> str:
         return "".join(csv_lines(self.header, self._cells()))
@@ -53,6 +60,21 @@ class Table(NamedTuple):
         columns = ("l" * len(self.rows[0][0])).ljust(len(self.header), "r")
         lines = [rf"\begin{{tabular}}{{{columns}}}", r"\hline", header, r"\hline", *rows]
         return "\n".join([*lines, r"\hline", r"\end{tabular}", ""])
+
+
+def counts_table(summary: Summary) -> Table:
+    units = {"samples": summary.samples, "instances": summary.instances}
+    columns = {
+        f"{SIDE_NAMES[side].title()} {unit}": counts[side]
+        for unit, counts in units.items()
+        for side in summary.sides
+    }
+    rows: list[tuple[list[str], list[float | None]]] = [
+        ([each.name], [column[each.name] for column in columns.values()])
+        for each in summary.classes
+    ]
+    rows.append((["Total"], [sum(column.values()) for column in columns.values()]))
+    return Table(["Class", *columns], rows, of_counts=True)
 
 
 def _classes(entries: Sequence[Entry]) -> list[str]:

@@ -47,6 +47,12 @@ def test_the_papers_table_gives_its_samples_and_equal_videos_split_80_20(team):
     }
     assert made.figures.instances["val"] == {"N": 1, "LPG": 1, "LVG": 1, "F": 2}
     assert (made.figures.warnings, made.figures) == ([], previewed)
+    assert team.api(team.lead, "GET", f"builds/{made.pk}/counts/").text.splitlines() == [
+        "Class,Training samples,Validation samples,Training instances,Validation instances",
+        *("N,240,60,4,1", "LPG,72,18,4,1", "LVG,4,1,4,1", "F,28,7,8,2", "Total,344,86,20,5"),
+    ]
+    latex = team.api(team.lead, "GET", f"builds/{made.pk}/counts/?format=tex").text
+    assert r"Total & 344 & 86 & 20 & 5 \\" in latex
 
 
 def test_the_hash_covers_sources_labels_sides_and_settings_and_nothing_of_the_database(team):
@@ -177,6 +183,24 @@ def test_a_class_in_one_group_is_named_before_training(team):
     absent, rare = preview(team.project).warnings
     assert absent.startswith("Classes N, LPG: no samples")
     assert rare.startswith("Class LVG: no validation samples, for want of groups.")
+
+
+def test_a_split_far_from_its_shares_says_why(team):
+    several(team, 2)
+    assert "30 points off its share, since there are only 2" in preview(team.project).warnings[-1]
+
+
+def test_the_form_offers_the_sampling_of_the_last_build_where_that_differs(team):
+    several(team, 2)
+    build(team, sample_ms=400)
+    admin, page = team.client(team.admin), f"/projects/{team.project.pk}/builds/"
+    assert 'href="?like=1"' in admin.get(page).text
+    filled = admin.get(f"{page}?like=1").text
+    assert 'name="sample_ms" value="400"' in filled
+    assert "?like=1" not in filled
+    said = admin.get(f"{page}preview/?sample_ms=400").text
+    assert "of which a model sees 2" in said
+    assert "goes unused" in said
 
 
 def test_all_that_is_left_out_is_counted(team):

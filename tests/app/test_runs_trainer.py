@@ -107,9 +107,9 @@ def test_unusable_weights_fail_the_run_under_their_own_name(team, tmp_path):
     config = RunConfig(weights="offline")
     runs.start_run(team.project, team.admin, config, start_folder=str(tmp_path / "offline"))
     team.work()
-    error = Job.objects.get(kind="train").error
-    assert error.startswith("The quick model needs offline/")
-    assert str(tmp_path) not in error
+    job = Job.objects.get(kind="train")
+    assert job.error.startswith("The quick model needs offline/")
+    assert str(tmp_path) not in job.error + job.log
 
 
 def test_a_trainer_that_has_said_nothing_can_be_cancelled(monkeypatch):

@@ -45,6 +45,14 @@ def make_backbone(weights: str) -> QuickBackbone:
     )
 
 
+def is_downloaded() -> bool:
+    from huggingface_hub import try_to_load_from_cache
+
+    return all(
+        try_to_load_from_cache(name, FILE, revision=commit) for name, commit in (XCLIP, DINO)
+    )
+
+
 def _load(model: Any, folder: Path, **options: Any) -> nn.Module:
     problem = ClipjuryError(
         f"{folder / FILE} is damaged, or is another model's. Delete it and fetch it again."

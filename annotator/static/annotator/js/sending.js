@@ -1,0 +1,1 @@
+"use strict";(()=>{document.addEventListener("htmx:beforeSend",t=>{let e=t.target.querySelector("progress.sending"),{xhr:r}=t.detail;e&&(r.upload.addEventListener("progress",({loaded:s,total:n})=>{e.value=s/n}),r.addEventListener("error",()=>{e.closest("form")?.querySelector("[data-unsent]")?.removeAttribute("hidden")}))});})();
