@@ -3,20 +3,24 @@
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from fractions import Fraction
-from pathlib import Path
+from itertools import islice
+from typing import TypeVar
 
 from annotator import storage
 from annotator.actions.builds import note_sightings
 from annotator.models import Build, Project, User
-from annotator.pipelines.streams import Export, Format, zipped
+from annotator.pipelines.streams import Export, Format, Members, encoded, withheld_note, zipped
 from annotator.queries import build_contents, builds
+from annotator.queries.records import BATCH
 from clipjury.errors import ClipjuryError
-from clipjury.formats.build import MANIFEST, Manifest
+from clipjury.formats.build import MANIFEST, BuildVideo, Manifest
 from clipjury.formats.clip_lists import Layout
-from clipjury.formats.release import Release, fingerprint_path
+from clipjury.formats.release import Release, ReleaseVideo, fingerprint_path
 from clipjury.formats.release_files import release_files
+from clipjury.formats.video_stream import Videos, json_lines, read_head, video_names
 
-Members = Iterator[tuple[str, bytes | Path]]
+Head = TypeVar("Head", Manifest, Release)
+Video = TypeVar("Video", BuildVideo, ReleaseVideo)
 
 
 @dataclass(frozen=True)
@@ -35,30 +39,39 @@ class BuildFormat:
         raise ClipjuryError("This export comes from a build, and there is none yet. Build first.")
 
 
-def _shown(viewer: User | None, build: Build) -> tuple[Manifest, list[str]]:
-    manifest, withheld = build_contents.manifest_for(viewer, build)
-    note_sightings(viewer, build.project, (video.name for video in manifest.videos))
-    return manifest, _notes(withheld)
-
-
-def _notes(withheld: int) -> list[str]:
-    return (
-        [f"Withheld: {withheld} videos that you hold or could still be given."] if withheld else []
-    )
+def _opened(
+    viewer: User | None, build: Build, key: str, head: type[Head], video: type[Video]
+) -> tuple[Head, Videos[Video], list[str]]:
+    """One of a build's two files, less the videos that are withheld; and the note that says so."""
+    builds.refuse_unfinished(build)
+    path, hidden = storage.local_path(key), build_contents.withheld_names(viewer, build.project)
+    withheld, names = 0, video_names(path)
+    while viewer and (some := set(islice(names, BATCH))):
+        withheld += len(some & hidden)
+        note_sightings(viewer, build.project, some - hidden)
+    return read_head(head, path), Videos(video, path, hidden), withheld_note(withheld)
 
 
 def _texts(files: Iterable[tuple[str, Iterable[str]]]) -> Members:
-    return ((name, "".join(lines).encode()) for name, lines in files)
+    return ((name, encoded(lines)) for name, lines in files)
+
+
+def _one_a_store(videos: Iterable[BuildVideo]) -> Iterator[BuildVideo]:
+    seen = set()
+    for video in videos:
+        if video.store not in seen:
+            seen.add(video.store)
+            yield video
 
 
 def _folder(viewer: User | None, build: Build) -> Export:
-    manifest, notes = _shown(viewer, build)
+    manifest, videos, notes = _opened(viewer, build, build.manifest_key, Manifest, BuildVideo)
     keys = builds.files(build)
 
     def members() -> Members:
-        yield MANIFEST, manifest.model_dump_json().encode()
-        for store in sorted({video.store for video in manifest.videos}):
-            yield store, storage.local_path(keys[store])
+        yield MANIFEST, encoded(json_lines(manifest, videos))
+        for video in _one_a_store(videos):
+            yield video.store, storage.local_path(keys[video.store])
 
     return Export(zipped(members()), notes)
 
@@ -67,16 +80,17 @@ def _clips(viewer: User | None, build: Build) -> Export:
     from clipjury.media.cut import clip  # PyAV stays out of a web process until it is needed
     from clipjury.media.frames import FrameStore
 
-    manifest, notes = _shown(viewer, build)
-    keys, layout, sampling = builds.files(build), Layout(manifest), manifest.sampling
+    manifest, videos, notes = _opened(viewer, build, build.manifest_key, Manifest, BuildVideo)
+    keys, sampling = builds.files(build), manifest.sampling
 
     def members() -> Members:
+        layout = Layout(manifest.classes, sampling, videos)
         yield from _texts(layout.lists())
-        for video in manifest.videos:
+        for video in videos:
             with FrameStore(storage.local_path(keys[video.store])) as store:
                 for each in layout.clips(video):
                     frames = store.read(each.first_frame, sampling.sample_frames)
-                    yield f"{video.side}/{each.path}", clip(frames, Fraction(sampling.fps))
+                    yield f"{video.side}/{each.path}", [clip(frames, Fraction(sampling.fps))]
 
     return Export(zipped(members()), notes)
 
@@ -85,20 +99,17 @@ def _release(viewer: User | None, build: Build) -> Export:
     from clipjury.media import fingerprint
     from clipjury.media.frames import FrameStore
 
-    manifest, _ = build_contents.manifest_for(viewer, build)
-    keys, hidden = builds.files(build), build_contents.withheld_names(viewer, build.project)
-    release = Release.model_validate_json(storage.local_path(build.release_key).read_bytes())
-    notes = _notes(sum(video.name in hidden for video in release.videos))
-    release.videos = [video for video in release.videos if video.name not in hidden]
-    note_sightings(viewer, build.project, (video.name for video in release.videos))
+    release, videos, notes = _opened(viewer, build, build.release_key, Release, ReleaseVideo)
+    built = Videos(BuildVideo, storage.local_path(build.manifest_key), videos.left_out)
+    keys = builds.files(build)
 
     def members() -> Members:
-        yield from _texts(release_files(release))
-        for video in {video.source_hash: video for video in manifest.videos}.values():
+        yield from _texts(release_files(release, videos))
+        for video in _one_a_store(built):
             starts = [first for instance in video.instances for first in instance.first_frames]
             with FrameStore(storage.local_path(keys[video.store])) as store:
-                taken = fingerprint.take(store, starts, manifest.sampling.sample_frames)
-            yield fingerprint_path(video.source_hash), taken.model_dump_json().encode()
+                taken = fingerprint.take(store, starts, release.settings.sample_frames)
+            yield fingerprint_path(video.source_hash), [taken.model_dump_json().encode()]
 
     return Export(zipped(members()), notes)
 

@@ -1,7 +1,6 @@
 """The exports that come from a project's labels as they are today."""
 
-from collections.abc import Iterator
-from itertools import groupby
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 from urllib.parse import quote
 
@@ -10,9 +9,18 @@ from django.db.models import Exists, OuterRef, QuerySet
 from annotator import access, storage
 from annotator.actions import sightings
 from annotator.models import Ballot, Project, User, Video
-from annotator.pipelines.streams import Export, encoded, file_pieces, zipped
+from annotator.pipelines.streams import (
+    Export,
+    Members,
+    encoded,
+    file_pieces,
+    note,
+    withheld_note,
+    zipped,
+)
 from annotator.queries import exports as rows
 from annotator.queries.projects import classes
+from annotator.queries.records import batches
 from clipjury.formats import marks as marks_format
 from clipjury.formats.kinetics import kinetics_lines
 from clipjury.formats.paper import paper_lines, whole_seconds
@@ -34,48 +42,67 @@ def _yes(flag: bool) -> str:
     return "yes" if flag else "no"
 
 
+def _seconds(time_ms: int) -> float:
+    return time_ms / 1000
+
+
 def _in_table(project: Project) -> QuerySet[Video]:
     return project.videos.filter(excluded=False, practice=False)
 
 
-def _shown(viewer: User | None, videos: QuerySet[Video]) -> list[rows.VideoRow]:
-    shown = rows.by_name(videos)
-    sightings.record(viewer, (video.id for video in shown))
-    return shown
+def _shown(viewer: User | None, videos: QuerySet[Video]) -> Sequence[int]:
+    video_ids = rows.by_name(videos)
+    for batch in batches(video_ids):
+        sightings.record(viewer, batch)
+    return video_ids
 
 
-def _voted(viewer: User | None, project: Project) -> list[rows.VideoRow]:
-    return _shown(viewer, _in_table(project).filter(stage=Video.Stage.VOTED))
+def _voted(project: Project) -> QuerySet[Video]:
+    return _in_table(project).filter(stage=Video.Stage.VOTED)
 
 
 def _not_withheld(
     viewer: User | None, project: Project, videos: QuerySet[Video]
-) -> tuple[list[rows.VideoRow], list[str]]:
+) -> tuple[Sequence[int], list[str]]:
     withheld = access.withheld(viewer, project)
-    count = videos.filter(pk__in=withheld).count()
-    notes = [f"Withheld: {count} videos that you hold or could still be given."] if count else []
+    notes = withheld_note(videos.filter(pk__in=withheld).count())
     return _shown(viewer, videos.exclude(pk__in=withheld)), notes
 
 
-def _labelled(viewer: User | None, project: Project) -> tuple[list[rows.VideoRow], list[str]]:
+def _labelled(viewer: User | None, project: Project) -> tuple[Sequence[int], list[str]]:
     return _not_withheld(viewer, project, _in_table(project).filter(ballots_counted__gt=0))
 
 
 def _too_short(project: Project) -> list[str]:
     stretches = project.instances.filter(length_ms__lt=2000).values_list("start_ms", "end_ms")
     count = sum(whole_seconds(*stretch) is None for stretch in stretches.iterator())
-    return [f"Left out: {count} instances too short to hold a whole second."] if count else []
+    return note("Left out: instances too short to hold a whole second", count)
+
+
+def _instances(viewer: User | None, project: Project) -> Iterator[tuple[Any, ...]]:
+    """Rows under FIELDS and TABLE_EXTRAS."""
+    voted = rows.instances(project, _shown(viewer, _voted(project)))
+    return (
+        (video.name, *row[:3], video.group, row.support, row.ballots, _yes(row.ruled))
+        for video, own in voted
+        for row in own
+    )
+
+
+def _videos(project: Project, seconds: Callable[[int], Any]) -> Iterator[tuple[Any, ...]]:
+    return (
+        (v.name, v.group, v.duration_ms and seconds(v.duration_ms), v.width, v.height)
+        for v in rows.videos(rows.by_name(project.videos.all()))
+    )
 
 
 def table(viewer: User | None, project: Project) -> Export:
-    instances = rows.instances(project, _voted(viewer, project))
-    cells = ((*row[:-1], _yes(row.ruled)) for row in instances)
-    return Export(encoded(table_lines(cells, TABLE_EXTRAS)))
+    return Export(encoded(table_lines(_instances(viewer, project), TABLE_EXTRAS)))
 
 
 def paper(viewer: User | None, project: Project) -> Export:
-    instances = rows.instances(project, _voted(viewer, project))
-    return Export(encoded(paper_lines(row[:4] for row in instances)), _too_short(project))
+    lines = paper_lines(row[:4] for row in _instances(viewer, project))
+    return Export(encoded(lines), _too_short(project))
 
 
 def marks(viewer: User | None, project: Project) -> Export:
@@ -99,44 +126,30 @@ def ballots(viewer: User | None, project: Project) -> Export:
 
 
 def videos(viewer: User | None, project: Project) -> Export:
-    cells = (
-        (v.name, v.group, v.duration_ms and seconds_text(v.duration_ms), v.width, v.height)
-        for v in rows.by_name(project.videos.all())
-    )
-    return Export(encoded(csv_lines(VIDEOS_HEADER, cells)))
+    return Export(encoded(csv_lines(VIDEOS_HEADER, _videos(project, seconds_text))))
 
 
 def activitynet(viewer: User | None, project: Project) -> Export:
     from clipjury.formats.activitynet import activitynet_lines
 
-    voted = _voted(viewer, project)
-
-    def entries() -> Iterator[tuple[str, int | None, str, list[tuple[int, int, str]]]]:
-        by_video = groupby(rows.instances(project, voted), key=lambda row: row.video)
-        name, instances = next(by_video, (None, ()))
-        for video in voted:
-            own = [row[1:4] for row in instances] if name == video.name else []
-            yield video.name, video.duration_ms, video.side, own
-            if own:
-                name, instances = next(by_video, (None, ()))
-
+    voted = rows.instances(project, _shown(viewer, _voted(project)))
+    entries = ((v.name, v.duration_ms, v.side, [row[:3] for row in own]) for v, own in voted)
     names = [each.name for each in classes(project)]
-    return Export(encoded(activitynet_lines(names, entries())), _unsplit(voted))
+    return Export(encoded(activitynet_lines(names, entries)), _unsplit(project))
 
 
 def kinetics(viewer: User | None, project: Project) -> Export:
-    voted = _voted(viewer, project)
-    sides = {video.name: video.side for video in voted}
-    cells = ((*row[:4], sides[row.video]) for row in rows.instances(project, voted))
-    notes = _too_short(project) + _unsplit(voted)
-    if count := project.videos.filter(stage=Video.Stage.VOTED, offset_ms__gt=0).count():
-        notes.append(f"On {count} videos, times count from the part that screening kept.")
+    voted = rows.instances(project, _shown(viewer, _voted(project)))
+    cells = ((video.name, *row[:3], video.side) for video, own in voted for row in own)
+    cut = _voted(project).filter(offset_ms__gt=0).count()
+    notes = _too_short(project) + _unsplit(project)
+    notes += note("Videos whose times count from the part that screening kept", cut)
     return Export(encoded(kinetics_lines(cells)), notes)
 
 
-def _unsplit(voted: list[rows.VideoRow]) -> list[str]:
-    count = sum(not video.side for video in voted)
-    return [f"{count} videos are in no build yet, and are listed for training."] if count else []
+def _unsplit(project: Project) -> list[str]:
+    count = _voted(project).filter(side="").count()
+    return note("Listed for training: videos that are in no build yet", count)
 
 
 def elan(viewer: User | None, project: Project) -> Export:
@@ -144,14 +157,14 @@ def elan(viewer: User | None, project: Project) -> Export:
 
     shown, notes = _labelled(viewer, project)
 
-    def files() -> Iterator[tuple[str, bytes]]:
+    def files() -> Members:
         taken: set[str] = set()
         for video in rows.ballots(project, shown):
             stem = quote(video[0], safe=" ")[:MAX_FILE_NAME]
             if stem.startswith(".") or stem.lower() in taken:  # hidden, or the same on Windows
                 stem = f"({len(taken)}) {stem}"
             taken.add(stem.lower())
-            yield f"{stem}.eaf", elan_document(*video)
+            yield f"{stem}.eaf", [elan_document(*video)]
 
     return Export(zipped(files()), notes)
 
@@ -159,21 +172,17 @@ def elan(viewer: User | None, project: Project) -> Export:
 def xlsx(viewer: User | None, project: Project) -> Export:
     shown, notes = _labelled(viewer, project)
     instances = (
-        (row.video, row.start_ms / 1000, row.end_ms / 1000, *row[3:-1], _yes(row.ruled))
-        for row in rows.instances(project, _voted(viewer, project))
+        (video, _seconds(start_ms), _seconds(end_ms), *rest)
+        for video, start_ms, end_ms, *rest in _instances(viewer, project)
     )
-    marked = marks_format.marks_rows(rows.ballots(project, shown), lambda time_ms: time_ms / 1000)
-    listed = (
-        (v.name, v.group, v.duration_ms and v.duration_ms / 1000, v.width, v.height)
-        for v in rows.by_name(project.videos.all())
-    )
+    marked = marks_format.marks_rows(rows.ballots(project, shown), _seconds)
 
     def pieces() -> Iterator[bytes]:
         with storage.scratch() as folder:
             pages = {
                 "table": ((*FIELDS, *TABLE_EXTRAS), instances),
                 "marks": (marks_format.HEADER, marked),
-                "videos": (VIDEOS_HEADER, listed),
+                "videos": (VIDEOS_HEADER, _videos(project, _seconds)),
             }
             write_workbook(folder / "labels.xlsx", pages)
             yield b""

@@ -8,6 +8,8 @@ from functools import partial
 from itertools import islice
 from pathlib import Path
 
+from django.template.defaultfilters import pluralize
+
 from annotator.models import Project, User
 
 # Each piece is handed from a thread to the event loop, so pieces are large.
@@ -20,6 +22,8 @@ CONTENT_TYPES = {
     ".xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
     ".zip": "application/zip",
 }
+
+Members = Iterable[tuple[str, Iterable[bytes] | Path]]  # of a zip: each one's name and content
 
 
 @dataclass
@@ -47,6 +51,15 @@ class Format:
         return self.suffix in (".csv", ".json")
 
 
+def note(what: str, count: int) -> list[str]:
+    return [f"{what} ({count:,})."] if count else []
+
+
+def withheld_note(count: int) -> list[str]:
+    text = f"Withheld: {count:,} video{pluralize(count)} that you hold or could still be given."
+    return [text] if count else []
+
+
 def encoded(lines: Iterable[str]) -> Iterator[bytes]:
     rest = iter(lines)
     return iter(lambda: "".join(islice(rest, PIECE_LINES)).encode(), b"")
@@ -57,17 +70,17 @@ def file_pieces(path: Path) -> Iterator[bytes]:
         yield from iter(partial(file.read, PIECE_BYTES), b"")
 
 
-def zipped(members: Iterable[tuple[str, bytes | Path]]) -> Iterable[bytes]:
-    """A zip of (name, content). Each member is read whole before the next is asked for, so one
-    scratch file can serve them all. Bytes are compressed; files, which are footage, are not."""
+def zipped(members: Members) -> Iterable[bytes]:
+    """Pieces are compressed, and may come to 4 GB; files, which are footage, are stored. The zip's
+    index comes last, so each member's entry stays in memory until then."""
     from stream_zip import ZIP_AUTO, stream_zip
 
-    now, mode = datetime.now(), stat.S_IFREG | 0o644
+    now, mode, compressed = datetime.now(), stat.S_IFREG | 0o644, ZIP_AUTO(0, level=6)
     return stream_zip(
         (
             (name, now, mode, ZIP_AUTO(content.stat().st_size, level=0), file_pieces(content))
             if isinstance(content, Path)
-            else (name, now, mode, ZIP_AUTO(len(content), level=6), [content])
+            else (name, now, mode, compressed, content)
             for name, content in members
         ),
         chunk_size=PIECE_BYTES,

@@ -1,12 +1,15 @@
-"""The rows behind exports, in the order of the videos given, a batch of videos at a time."""
+"""The rows behind exports, for videos in the order of `by_name`, a batch of videos at a time."""
 
+from array import array
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from datetime import datetime
-from itertools import compress
+from itertools import chain, compress
 from typing import Any, NamedTuple
 
+from django.db import connection
 from django.db.models import QuerySet
+from django.db.models.functions import Collate
 
 from annotator.models import Ballot, BallotRevision, Instance, Project, Video
 from annotator.queries.records import batches
@@ -24,11 +27,9 @@ class VideoRow(NamedTuple):
 
 
 class InstanceRow(NamedTuple):
-    video: str
     start_ms: int
     end_ms: int
     label: str
-    group: str
     support: int
     ballots: int
     ruled: bool
@@ -45,48 +46,49 @@ class RevisionRow(NamedTuple):
     submitted_at: datetime
 
 
-def by_name(videos: QuerySet[Video]) -> list[VideoRow]:
-    """Sorted here, since databases order text differently."""
-    rows = videos.values_list(
-        "id", "name", "group", "duration_ms", "media__width", "media__height", "side"
-    )
-    return sorted((VideoRow(*row) for row in rows), key=lambda video: video.name)
+def by_name(videos: QuerySet[Video]) -> Sequence[int]:
+    """Their IDs, which are all that an export holds of them, in the order of Python's `sorted`."""
+    name = Collate("name", "BINARY" if connection.vendor == "sqlite" else "C")
+    return array("q", videos.order_by(name).values_list("pk", flat=True).iterator())
 
 
-def class_names(project: Project) -> dict[int, str]:
+def _batches(video_ids: Sequence[int]) -> Iterator[list[VideoRow]]:
+    for batch in batches(video_ids):
+        rows = Video.objects.filter(pk__in=list(batch)).values_list(
+            "id", "name", "group", "duration_ms", "media__width", "media__height", "side"
+        )
+        yield sorted(map(VideoRow._make, rows), key=lambda video: video.name)
+
+
+def videos(video_ids: Sequence[int]) -> Iterator[VideoRow]:
+    return chain.from_iterable(_batches(video_ids))
+
+
+def _class_names(project: Project) -> dict[int, str]:
     return dict(project.classes.values_list("pk", "name"))
 
 
-def instances(project: Project, videos: Sequence[VideoRow]) -> Iterator[InstanceRow]:
-    names = class_names(project)
-    for batch in batches(videos):
+def instances(
+    project: Project, video_ids: Sequence[int]
+) -> Iterator[tuple[VideoRow, list[InstanceRow]]]:
+    names = _class_names(project)
+    for batch in _batches(video_ids):
         found = defaultdict(list)
         rows = Instance.objects.filter(video__in=[video.id for video in batch]).values_list(
             "video", "start_ms", "end_ms", "label_class", "support", "ballots", "ruled"
         )
-        for row in rows:
-            found[row[0]].append(row)
-        for video in batch:
-            for _, start_ms, end_ms, class_id, support, voters, ruled in sorted(found[video.id]):
-                yield InstanceRow(
-                    video.name,
-                    start_ms,
-                    end_ms,
-                    names[class_id],
-                    video.group,
-                    support,
-                    voters,
-                    ruled,
-                )
+        for video_id, start_ms, end_ms, class_id, *rest in rows:
+            found[video_id].append(InstanceRow(start_ms, end_ms, names[class_id], *rest))
+        yield from ((video, sorted(found[video.id])) for video in batch)
 
 
 def ballots(
-    project: Project, videos: Sequence[VideoRow]
+    project: Project, video_ids: Sequence[int]
 ) -> Iterator[tuple[str, int | None, dict[str, list[Mark[str]]]]]:
     """Each video's name, length and the ballots that count, by labeller."""
-    names = class_names(project)
+    names = _class_names(project)
     counted = Ballot.objects.filter(status=Ballot.Status.COUNTED, set_aside=False)
-    for batch in batches(videos):
+    for batch in _batches(video_ids):
         found: defaultdict[int, dict[str, list[Mark[str]]]] = defaultdict(dict)
         rows = counted.filter(video__in=[video.id for video in batch])
         for video_id, labeller, marks in rows.values_list("video", "labeller__username", "marks"):
@@ -95,18 +97,16 @@ def ballots(
             yield video.name, video.duration_ms, dict(sorted(found[video.id].items()))
 
 
-def revisions(
-    project: Project, videos: Sequence[VideoRow]
-) -> Iterator[tuple[VideoRow, RevisionRow]]:
+def revisions(project: Project, video_ids: Sequence[int]) -> Iterator[tuple[VideoRow, RevisionRow]]:
     """All that was ever handed in. A ballot's last revision is in today's classes."""
-    names = class_names(project)
-    for batch in batches(videos):
-        video_ids = [video.id for video in batch]
-        held = Ballot.objects.filter(video__in=video_ids).values_list(
+    names = _class_names(project)
+    for batch in _batches(video_ids):
+        some = [video.id for video in batch]
+        held = Ballot.objects.filter(video__in=some).values_list(
             *("pk", "video", "labeller__username", "revision", "marks"),
             *("status", "set_aside", "video__excluded", "video__practice"),
         )
-        history = BallotRevision.objects.filter(ballot__video__in=video_ids).values_list(
+        history = BallotRevision.objects.filter(ballot__video__in=some).values_list(
             "ballot", "number", "marks", "blind", "imported", "guideline_version", "created_at"
         )
         by_ballot: defaultdict[int, list[Any]] = defaultdict(list)

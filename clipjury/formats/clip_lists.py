@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from clipjury.formats.build import BuildInstance, BuildVideo, Manifest
+from clipjury.algorithms.windows import Sampling
+from clipjury.formats.build import BuildInstance, BuildVideo
 from clipjury.formats.build_summary import SIDE_NAMES
 from clipjury.formats.sheet import csv_lines
 from clipjury.formats.times import seconds_text
@@ -36,10 +37,13 @@ def path_names(names: Iterable[str]) -> dict[str, str]:
 
 
 class Layout:
-    def __init__(self, manifest: Manifest) -> None:
-        self.manifest = manifest
-        self._folders = list(path_names(manifest.classes).values())
-        self._stems = path_names(video.name for video in manifest.videos)
+    def __init__(
+        self, classes: list[str], sampling: Sampling, videos: Iterable[BuildVideo]
+    ) -> None:
+        """The videos are gone through several times."""
+        self.classes, self.sampling, self.videos = classes, sampling, videos
+        self._folders = list(path_names(classes).values())
+        self._stems = path_names(video.name for video in videos)
 
     def clips(self, video: BuildVideo) -> Iterator[Clip]:
         for instance in video.instances:
@@ -49,27 +53,27 @@ class Layout:
 
     def lists(self) -> Iterator[tuple[str, Iterable[str]]]:
         """Each file's name and text, in pieces."""
-        sides = [s for s in SIDE_NAMES if any(video.side == s for video in self.manifest.videos)]
+        sides = [s for s in SIDE_NAMES if any(video.side == s for video in self.videos)]
         yield "README.md", [_readme(sides)]
-        yield "label_map.txt", (f"{name}\n" for name in self.manifest.classes)
+        yield "label_map.txt", (f"{name}\n" for name in self.classes)
         header = ["file_name", "label", "class", "source", "group", "start", "end"]
         for side in sides:
             yield f"{side}_list.txt", self._list(side)
             yield f"{side}/metadata.csv", csv_lines(header, self._metadata(side))
 
     def _on(self, side: str) -> Iterator[tuple[BuildVideo, Clip]]:
-        videos = (video for video in self.manifest.videos if video.side == side)
+        videos = (video for video in self.videos if video.side == side)
         return ((video, clip) for video in videos for clip in self.clips(video))
 
     def _list(self, side: str) -> Iterator[str]:
         return (f"{side}/{clip.path} {clip.instance.class_index}\n" for _, clip in self._on(side))
 
     def _metadata(self, side: str) -> Iterator[tuple[object, ...]]:
-        sampling = self.manifest.sampling
+        sampling = self.sampling
         for video, clip in self._on(side):
             index, start_ms = clip.instance.class_index, sampling.frame_ms(clip.first_frame)
             times = seconds_text(start_ms), seconds_text(start_ms + sampling.sample_ms)
-            yield clip.path, index, self.manifest.classes[index], video.name, video.group, *times
+            yield clip.path, index, self.classes[index], video.name, video.group, *times
 
 
 def _readme(sides: list[str]) -> str:

@@ -8,10 +8,11 @@ from clipjury.algorithms.windows import sample_count
 from clipjury.formats.build_summary import SIDE_NAMES
 from clipjury.formats.markdown import as_text, table
 from clipjury.formats.marks import marks_lines
-from clipjury.formats.release import RELEASE, Release
+from clipjury.formats.release import RELEASE, Release, ReleaseVideo
 from clipjury.formats.sheet import csv_lines
 from clipjury.formats.table import table_lines
 from clipjury.formats.times import seconds_text
+from clipjury.formats.video_stream import json_lines
 
 FRONT_MATTER = """\
 ---
@@ -42,10 +43,12 @@ finds each video in the folder or downloads it, checks it against its fingerprin
 samples. The report names the videos that are gone, have shifted or are no longer the same."""
 
 
-def release_files(release: Release) -> Iterator[tuple[str, Iterable[str]]]:
-    """Each file's name and text, in pieces."""
-    classes, videos, sampling = release.classes, release.videos, release.settings.sampling
-    yield "README.md", [dataset_card(release)]
+def release_files(
+    release: Release, videos: Iterable[ReleaseVideo]
+) -> Iterator[tuple[str, Iterable[str]]]:
+    """Each file's name and text, in pieces. The videos are gone through several times."""
+    classes, sampling = release.classes, release.settings.sampling
+    yield "README.md", [_dataset_card(release, videos)]
     yield "guidelines.md", [_guidelines(release)]
     header = ["video", "group", "side", "duration", "sha256"]
     header += ["link", "offset", "title", "channel", "licence"]
@@ -88,7 +91,7 @@ def release_files(release: Release) -> Iterator[tuple[str, Iterable[str]]]:
         for start_ms, end_ms, index in v.rulings
     )
     yield "rulings.csv", table_lines(rulings)
-    yield RELEASE, [release.model_dump_json()]
+    yield RELEASE, json_lines(release, videos)
 
 
 def _guidelines(release: Release) -> str:
@@ -98,9 +101,9 @@ def _guidelines(release: Release) -> str:
     return "\n\n".join(filter(None, sections)) + "\n"
 
 
-def dataset_card(release: Release) -> str:
+def _dataset_card(release: Release, videos: Iterable[ReleaseVideo]) -> str:
     summary = release.summary
-    licences = Counter(video.licence or "not recorded" for video in release.videos)
+    licences = Counter(video.licence or "not recorded" for video in videos)
     sections = [
         FRONT_MATTER,
         f"# {as_text(release.project)}",
@@ -111,7 +114,7 @@ def dataset_card(release: Release) -> str:
         _counts(release),
         *map(as_text, summary.warnings),
         "## Method",
-        _labelling(release),
+        _labelling(release, videos),
         _sampling(release),
         "## Left out",
         table(
@@ -144,9 +147,12 @@ def _counts(release: Release) -> str:
     return table(["class", *header], rows)
 
 
-def _labelling(release: Release) -> str:
-    sizes = Counter(len(video.ballots) for video in release.videos)
-    labellers = {who for video in release.videos for who in video.ballots}
+def _labelling(release: Release, videos: Iterable[ReleaseVideo]) -> str:
+    sizes, labellers, rulings = Counter[int](), set[str](), 0
+    for video in videos:
+        sizes[len(video.ballots)] += 1
+        labellers.update(video.ballots)
+        rulings += len(video.rulings)
     if not labellers:
         return "There were no ballots: every label is a lead's ruling, or was imported as final."
     spread = ", ".join(f"{count:,} with {size}" for size, count in sorted(sizes.items())[::-1])
@@ -156,7 +162,7 @@ def _labelling(release: Release) -> str:
         f"for {release.labellers} a video, and {len(labellers)} labellers took part. Videos by "
         f"their number of ballots: {spread}. A moment has a class if "
         f"{'all' if release.unanimous else 'more than half'} of the ballots say so, or if it is "
-        f"under one of the {sum(len(video.rulings) for video in release.videos):,} rulings "
+        f"under one of the {rulings:,} rulings "
         "(a lead's decisions, and labels imported as final). Short ties at an instance's edge were "
         f"{'split at their middle' if release.split_slivers else 'left out'}. "
         f"Fleiss' kappa over time, with unmarked time as one more category, is {kappa}."

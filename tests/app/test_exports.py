@@ -85,7 +85,7 @@ def test_the_table_is_sorted_with_its_support_and_formulas_as_text(labelled):
 @pytest.mark.parametrize("kind", ["paper", "kinetics"])
 def test_instances_too_short_for_whole_seconds_are_counted(labelled, kind):
     response = labelled.api(labelled.lead, "GET", f"~/export/{kind}/")
-    assert "Left out: 1 instances too short" in response["X-Clipjury-Notes"]
+    assert "too short to hold a whole second (1)" in response["X-Clipjury-Notes"]
 
 
 def test_every_ballot_has_revisions_and_those_that_do_not_count(labelled):
@@ -135,6 +135,14 @@ def test_activitynet_lists_every_voted_video_on_its_side(labelled):
         "empty": ("training", 0),
         "square": ("validation", 1),
     }
+
+
+def test_videos_come_in_one_order_on_any_database_and_across_batches(team, monkeypatch):
+    monkeypatch.setattr("annotator.queries.records.BATCH", 2)
+    for name in ("b", "É", "a-2", "B", "a1", "_z", "a"):
+        team.video(name)
+    names = [line.split(",")[0] for line in exported(team, "videos").decode().splitlines()[1:]]
+    assert names == ["B", "_z", "a", "a-2", "a1", "b", "É"]
 
 
 def test_queries_do_not_grow_with_videos(team):
