@@ -34,4 +34,4 @@ def apply(video: Video, class_id: int, use: str, author_id: int | None) -> None:
         label_class = label_class.merged_into
     row = TableRow(video.name, 0, video.duration_ms, label_class.name, 1, {})
     author = User.objects.filter(pk=author_id or 0).first()
-    import_labels(author, video.project, Table([row], False), reference=use == "reference")
+    import_labels(author, video.project, Table([row]), reference=use == "reference")

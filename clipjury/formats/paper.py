@@ -1,4 +1,4 @@
-"""Writing the paper's table: whole seconds, the last one included. `read_table` reads it."""
+"""Writing the paper's table: whole seconds, the last one included. It is read as any table."""
 
 from collections.abc import Iterable, Iterator
 

@@ -25,8 +25,6 @@ class TableRow(NamedTuple):
 
 class Table(NamedTuple):
     rows: list[TableRow]
-    # The paper's header: each end has had its second added, and may now pass the video's end.
-    inclusive_end: bool
     whole_seconds: bool = False  # its format cannot be more exact
     durations_ms: Mapping[str, int] = {}
 
@@ -60,7 +58,7 @@ def table_of(sheet: Sheet, options: ReadOptions) -> Table:
     ]
     sheet.refuse_problems()
     coarse = reader.inclusive_end or sheet.format == kinetics.TITLE
-    return Table(rows, reader.inclusive_end, coarse, durations)
+    return Table(rows, coarse, durations)
 
 
 def _extra_columns(sheet: Sheet, taken: list[int]) -> dict[str, int]:

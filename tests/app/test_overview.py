@@ -21,7 +21,7 @@ def overview(team):
 
 
 def test_labels_without_footage_ask_for_files_and_not_for_a_build(team):
-    import_labels(None, team.project, Table([TableRow("gate", 0, 9000, "F", 1, {})], False))
+    import_labels(None, team.project, Table([TableRow("gate", 0, 9000, "F", 1, {})]))
     page = overview(team)
     assert "1 video has labels but no footage" in page
     assert "Build a dataset" not in page

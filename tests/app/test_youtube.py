@@ -50,7 +50,7 @@ def fetch(team, video_id):
 
 
 def label(team, name):
-    import_labels(None, team.project, Table([TableRow(name, 0, 2000, "F", 1, {})], False))
+    import_labels(None, team.project, Table([TableRow(name, 0, 2000, "F", 1, {})]))
 
 
 def test_a_search_flags_what_is_added_and_ticked_results_keep_their_query(team, fake_youtube):

@@ -18,7 +18,6 @@ def test_rows_are_sorted_and_keep_their_further_columns(saved):
             TableRow("a", 3000, 4000, "N", 3, {"note": "", "group": "h", "note (column 7)": ""}),
             TableRow("b", 1000, 2000, "F", 2, {"note": "x", "group": "g", "note (column 7)": "y"}),
         ],
-        inclusive_end=False,
     )
 
 
@@ -40,7 +39,7 @@ def test_a_table_is_written_in_seconds_and_reads_back(saved):
 
 def test_the_papers_header_includes_the_last_second(saved):
     table = read_table(saved(PAPER_HEADER + "2,00:00:35,00:00:36,LPG\n2,00:00:40,00:00:40,F\n"))
-    assert table.inclusive_end
+    assert table.whole_seconds
     assert [row[1:3] for row in table.rows] == [(35_000, 37_000), (40_000, 41_000)]
 
 
