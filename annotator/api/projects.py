@@ -17,6 +17,7 @@ from annotator.models import LabelClass, Project, Role, User
 from annotator.models.projects import MAX_CLASSES, SETTINGS
 from annotator.queries import projects as queries
 from annotator.queries.guidelines import current
+from annotator.queries.settings_preview import preview
 
 
 class ClassSerializer(serializers.ModelSerializer):
@@ -125,7 +126,7 @@ class Preview(Endpoint):
         """What these settings would do. Nothing changes."""
         project = access.project(self.user, project_id, Role.ADMIN)
         settings = self.valid(SettingsSerializer, partial=True)
-        return Response(PreviewSerializer(queries.preview(self.user, project, settings)).data)
+        return Response(PreviewSerializer(preview(self.user, project, settings)).data)
 
 
 class Classes(Endpoint):

@@ -20,7 +20,7 @@ from annotator.api.view import Endpoint, Filtered
 from annotator.models import Project, Role, User, Video
 from annotator.pipelines import cleanup
 from annotator.pipelines.ingest import ingest
-from annotator.queries import videos
+from annotator.queries import disk, videos
 from clipjury.formats.index import read_index
 from clipjury.formats.options import ReadOptions
 
@@ -127,7 +127,7 @@ class VideoDeletionSerializer(CountSerializer):
     freed_bytes = serializers.IntegerField()
     builds = serializers.SerializerMethodField(help_text="By number. They keep their frames.")
 
-    def get_builds(self, deletion: videos.Deletion) -> list[int]:
+    def get_builds(self, deletion: disk.Deletion) -> list[int]:
         return [build.number for build in deletion.builds]
 
 
@@ -183,7 +183,7 @@ class DeleteVideos(Bulk):
     def post(self, request: Request, project_id: int) -> Response:
         """Delete videos with their labels, and free their files."""
         project, chosen, body = self.chosen(project_id, DeleteVideosSerializer)
-        deletion = videos.deletion(chosen)
+        deletion = disk.deletion(chosen)
         if not body["dry_run"]:
             library.delete(project, chosen)
             cleanup.free()
@@ -202,7 +202,7 @@ class DiskUse(Endpoint):
     def get(self, request: Request, project_id: int) -> Response:
         """What the project's videos take, and what the server has left."""
         project = access.project(self.user, project_id, Role.LEAD)
-        return Response(DiskUseSerializer(videos.disk_use(project)).data)
+        return Response(DiskUseSerializer(disk.disk_use(project)).data)
 
 
 class ScreeningSerializer(serializers.Serializer):

@@ -14,7 +14,6 @@ from django.views.decorators.http import require_POST, require_safe
 from annotator import access
 from annotator.actions import members, oversight, projects
 from annotator.models import Project, Role, User
-from annotator.models.projects import MAX_LABELLERS
 from annotator.pages.forms import TextField, bound, refusals_on
 from annotator.pages.requests import Request
 from annotator.presets import CROWD_CLASSES
@@ -25,19 +24,16 @@ from annotator.queries.records import labeller_ids
 LATEST = 5
 
 
-class NewProjectForm(forms.Form):
-    name = forms.CharField(max_length=100, widget=forms.TextInput({"autofocus": True}))
+class NewProjectForm(forms.ModelForm):
     classes = TextField(
         rows=4,
         help_text="One a line. Leave this empty for the paper's four, with their guidelines.",
     )
-    labellers = forms.IntegerField(
-        label="Labellers for each video",
-        initial=4,
-        min_value=1,
-        max_value=MAX_LABELLERS,
-        help_text="How many ballots a video needs. The paper used 4. An odd number ties far less.",
-    )
+
+    class Meta:
+        model = Project
+        fields = ["name", "classes", "labellers"]
+        widgets = {"name": forms.TextInput({"autofocus": True})}
 
     def clean_classes(self) -> list[str]:
         lines = self.cleaned_data["classes"].strip().splitlines()

@@ -18,6 +18,7 @@ from annotator.models.projects import SETTINGS
 from annotator.pages.forms import bound, cleaned, refusals_on
 from annotator.pages.requests import Request
 from annotator.queries import projects as queries
+from annotator.queries import settings_preview
 from clipjury.algorithms.windows import Sampling
 
 EFFECTS = ("Videos voted on", "Ballots still owed", "Instances", "Samples", "Disputes")
@@ -58,7 +59,7 @@ def settings(request: Request, project_id: int) -> HttpResponse:
         with refusals_on(form):
             changes = {name: form.cleaned_data[name] for name in form.changed_data}
             agreed = changes.keys() <= {"name"} or request.POST.get("previewed") == repr(changes)
-            preview = None if agreed else queries.preview(request.user, project, changes)
+            preview = None if agreed else settings_preview.preview(request.user, project, changes)
             if not preview or (preview.before == preview.after and not preview.withheld):
                 projects.update_settings(project, changes)
                 messages.success(request, "The settings are saved.")

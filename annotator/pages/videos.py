@@ -20,7 +20,7 @@ from annotator.models import Project, Role, Video
 from annotator.pages.forms import FileForm, cleaned
 from annotator.pages.requests import PAGE_SIZE, Request, back
 from annotator.pipelines import cleanup
-from annotator.queries import projects, videos
+from annotator.queries import disk, projects, videos
 from annotator.queries.records import labeller_ids
 from annotator.queries.youtube import paused_until
 from clipjury.errors import ClipjuryError
@@ -94,7 +94,7 @@ def library(request: Request, project_id: int) -> HttpResponse:
 def disk_use(request: Request, project_id: int) -> HttpResponse:
     """Asked for apart, since it reads every video and the library must not."""
     project = access.project(request.user, project_id, Role.LEAD)
-    return render(request, "annotator/videos/disk_use.html", {"use": videos.disk_use(project)})
+    return render(request, "annotator/videos/disk_use.html", {"use": disk.disk_use(project)})
 
 
 @require_POST
@@ -122,7 +122,7 @@ def bulk(request: Request, project_id: int) -> HttpResponse:
     if given["action"] != "delete":
         done, count = _apply(project, chosen, given)
         messages.success(request, f"{done} {count:,} video{pluralize(count)}.")
-    elif (deletion := videos.deletion(chosen)).count != given["confirmed"]:
+    elif (deletion := disk.deletion(chosen)).count != given["confirmed"]:
         context = {"project": project, "deletion": deletion, "given": given, "some": chosen[:12]}
         return render(request, "annotator/videos/delete.html", context)
     else:

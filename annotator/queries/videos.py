@@ -1,16 +1,15 @@
 """The library of a project's videos."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import PureWindowsPath
 
 import django_filters as filters
-from django.db.models import Count, Exists, Min, OuterRef, Q, QuerySet, Sum
+from django.db.models import Count, Exists, Min, OuterRef, Q, QuerySet
 from django.utils import timezone
 
-from annotator import storage
-from annotator.models import Ballot, Build, FrameStore, Instance, Job, Media, Project, Video
-from annotator.queries.builds import touching
+from annotator.models import Instance, Job, Project, Video
 from annotator.queries.totals import totals
 from clipjury.errors import ClipjuryError
 from clipjury.media.recipe import VIDEO_SUFFIXES
@@ -19,12 +18,14 @@ STATES = {
     **{stage: (title, Q(stage=stage)) for stage, title in Video.Stage.choices},
     "working": ("On its way in", Q(job__state__in=Job.ACTIVE)),
     "failed": ("Failed", Q(job__state__in=Job.GAVE_UP)),
+    "no-footage": ("Labelled, with no footage", Q(stage=Video.Stage.VOTED, playable=False)),
     "stuck": ("Nobody left to label it", Q(stuck=True)),
     "practice": ("Practice", Q(practice=True)),
 }
 MAX_ID = 2**63 - 1
 ENOUGH_FOR_A_PACE = 3
 SEARCHED = ("name", "group", "event", "title", "channel", "query")
+NUMBERED = re.compile(r"video ([0-9]{1,18})", re.IGNORECASE)  # as labellers know it
 
 
 class VideoFilter(filters.FilterSet):
@@ -43,7 +44,10 @@ class VideoFilter(filters.FilterSet):
     group = filters.CharFilter()
 
     def by_text(self, videos: QuerySet[Video], _: str, text: str) -> QuerySet[Video]:
-        return videos.filter(Q(*((f"{f}__icontains", text) for f in SEARCHED), _connector=Q.OR))
+        found = Q(*((f"{field}__icontains", text) for field in SEARCHED), _connector=Q.OR)
+        if numbered := NUMBERED.fullmatch(text):
+            found |= Q(pk=numbered[1])
+        return videos.filter(found)
 
     def by_state(self, videos: QuerySet[Video], _: str, state: str) -> QuerySet[Video]:
         return videos.filter(STATES[state][1])
@@ -131,48 +135,3 @@ def to_screen(project: Project) -> QuerySet[Video]:
 def has_labels(video: Video) -> bool:
     labelled = Q(ballots__isnull=False) | Q(rulings__isnull=False) | Q(reference__isnull=False)
     return Video.objects.filter(labelled | Q(examples__isnull=False), pk=video.pk).exists()
-
-
-@dataclass(frozen=True)
-class DiskUse:
-    originals_bytes: int
-    derived_bytes: int  # browser copies, filmstrips and frame stores
-    free_bytes: int
-
-
-@dataclass(frozen=True)
-class Deletion:
-    count: int
-    ballots: int
-    freed_bytes: int
-    builds: list[Build]
-
-
-def _media_of(videos: QuerySet[Video]) -> Q:
-    # NOT IN matches nothing once the list holds a NULL.
-    used, uncut = videos.exclude(media=None), videos.exclude(uncut=None)
-    return Q(pk__in=used.values("media")) | Q(pk__in=uncut.values("uncut"))
-
-
-def _sizes(media: QuerySet[Media], stores: QuerySet[FrameStore]) -> tuple[int, int]:
-    sums = media.aggregate(a=Sum("size_bytes", default=0), b=Sum("derived_bytes", default=0))
-    stored = stores.filter(media__in=media).aggregate(sum=Sum("size_bytes", default=0))["sum"]
-    return sums["a"], sums["b"] + stored
-
-
-def disk_use(project: Project) -> DiskUse:
-    """Bytes that several videos share count once."""
-    media = Media.objects.filter(_media_of(project.videos.all()))
-    return DiskUse(*_sizes(media, FrameStore.objects.all()), storage.free_bytes())
-
-
-def deletion(videos: QuerySet[Video]) -> Deletion:
-    """What deleting these would take with it. Other videos and builds keep what they use."""
-    others = Video.objects.exclude(pk__in=videos.values("pk"))
-    theirs_alone = Media.objects.filter(_media_of(videos)).exclude(_media_of(others))
-    return Deletion(
-        videos.count(),
-        Ballot.objects.filter(video__in=videos).count(),
-        sum(_sizes(theirs_alone, FrameStore.objects.filter(sources=None))),
-        list(touching(videos)),
-    )

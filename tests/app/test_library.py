@@ -16,8 +16,8 @@ from annotator.actions.youtube import add_youtube
 from annotator.models import BuildSource, Job, Media, Upload, Video
 from annotator.pipelines import cleanup
 from annotator.pipelines.ingest import ingest
+from annotator.queries.disk import disk_use
 from annotator.queries.totals import totals
-from annotator.queries.videos import disk_use
 
 
 def found(team, query):
@@ -64,6 +64,7 @@ def test_videos_are_found_by_text_state_source_and_class(team):
     add_youtube(team.project, ["crowd000001"], query="market")
     assert found(team, "search=0%25") == found(team, "state=open") == ["calm"]
     assert found(team, "search=MARKET") == found(team, "source=youtube") == ["crowd000001"]
+    assert found(team, f"search=Video+{fight.pk}") == ["fight"]
     assert found(team, "state=working") == ["crowd000001"]
     assert not team.lead.sightings.exists()
     assert found(team, f"class_id={team.classes['F'].pk}") == ["fight"]
