@@ -43,9 +43,13 @@ def _is_outage(error: Exception) -> bool:
     return disk_full or isinstance(error, OperationalError | InterfaceError | StorageError)
 
 
+def _is_api(request: HttpRequest) -> bool:
+    return request.path.startswith("/api/")
+
+
 def _bare(request: HttpRequest, status: int, text: str) -> HttpResponse:
     """Without a template, whose frame would ask the database who is logged in."""
-    if request.path.startswith("/api/"):
+    if _is_api(request):
         return JsonResponse({"detail": text}, status=status)
     return HttpResponse(text, "text/plain; charset=utf-8", status=status)
 
@@ -58,6 +62,8 @@ def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
 
 
 def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
+    if _is_api(request):
+        return _bare(request, 404, "There is no such route. /api/v1/schema/ lists them all.")
     return _problem(
         request, 404, "Nothing here", "This page does not exist, or is not yours to see."
     )

@@ -3,6 +3,7 @@ from typing import Any
 from django import forms
 from django.contrib import messages
 from django.http import HttpResponse
+from django.http.request import split_domain_port
 from django.shortcuts import redirect, render
 from django.urls import path
 from django.views.decorators.cache import never_cache
@@ -35,6 +36,7 @@ def _render(
         "roles": Role.choices,
         "invited": user,
         "link": link and request.build_absolute_uri(link),
+        "loopback": split_domain_port(request.get_host())[0] in ("127.0.0.1", "localhost", "[::1]"),
     }
     return render(request, "annotator/projects/people.html", context)
 

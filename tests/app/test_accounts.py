@@ -39,6 +39,15 @@ def test_an_invitation_sets_a_password_for_its_own_account_alone(team):
     assert log_in("newcomer") == 302
 
 
+@pytest.mark.parametrize(("host", "warned"), [("127.0.0.1:8000", True), ("testserver", False)])
+def test_an_admin_is_told_when_a_link_opens_on_no_other_machine(team, host, warned):
+    fields = {"username": "newcomer", "role": "labeller"}
+    url = f"/projects/{team.project.pk}/people/"
+    page = team.client(team.admin).post(url, fields, headers={"Host": host}).text
+    assert f"http://{host}/join/" in page
+    assert ("only on the server's own machine" in page) == warned
+
+
 def test_a_weak_password_does_not_spend_the_link(team):
     _, link = members.invite(team.admin, team.project, "newcomer", Role.LABELLER)
     assert "too common" in join(link, password="password")[1].text

@@ -28,6 +28,17 @@ def test_the_system_page_names_unserved_queues_and_shows_a_jobs_log(team, site_a
     assert "Its last words." in site_admin.get(f"/system/jobs/{job.pk}/").text
 
 
+def test_the_system_page_names_a_workers_gpus(site_admin):
+    jobs.report_gpus("train@here", ["First card", "Second card"])
+    assert "First card, Second card" in site_admin.get("/system/").text
+
+
+def test_a_mistyped_route_of_the_api_answers_in_json(team):
+    answer = team.api(team.lead, "GET", "~/tabel/")
+    assert answer.status_code == 404
+    assert "no such route" in answer.json()["detail"]
+
+
 def test_the_audit_log_says_who_did_what_and_keeps_projects_apart(team):
     token = accounts.create_token(team.admin)
     Client().delete(
