@@ -67,6 +67,16 @@ def test_folders_give_final_labels_and_files_of_one_name_both_get_in(
     assert committing_team.table() == table
 
 
+def test_an_index_names_files_from_its_own_folder_and_those_it_lacks_are_counted(
+    committing_team, dataset, capsys
+):
+    index = dataset / "index.csv"
+    index.write_text("video,group\nf/001.mp4,gate\n")
+    call_command("add", "Crowds", dataset / "f", dataset / "NonFight", "--index", index)
+    assert [video.given_group for video in Video.objects.order_by("pk")] == ["gate", ""]
+    assert "index.csv has no group for 1 of the files." in capsys.readouterr().err
+
+
 def test_a_folder_that_is_no_class_and_a_missing_file_stop_no_other(
     committing_team, dataset, capsys
 ):

@@ -1,8 +1,10 @@
+import os
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 from django.core.management.base import CommandParser
+from django.template.defaultfilters import pluralize
 
 from annotator.actions import folder_labels, jobs, youtube
 from annotator.management.base import DataCommand, add_class_map
@@ -39,10 +41,11 @@ class Command(DataCommand):
 
     def handle(self, *, sources: list[str], index: Path | None, **options: Any) -> None:
         self.project = projects.named(options["project"])
+        self.index = index
         self.groups = read_index(index) if index else {}
         self.use = options["folder_classes"]
         self.renamed = {old.casefold(): new for old, new in options["class"]}
-        self.failures = self.known = 0
+        self.failures = self.known = self.unlisted = 0
         self.sources: dict[int, object] = {}  # by the job that brings each in
         self.old_jobs: set[int] = set()
 
@@ -54,7 +57,10 @@ class Command(DataCommand):
                     self._add_file(root, file)
             self._add_links(list(dict.fromkeys(e for e in found if isinstance(e, Link))))
         added = len(set(self._wait(self.sources, "Preparing")) - self.old_jobs)
-        self.say(f"Added {added} videos; {self.known} were here already.")
+        known = f"; {self.known} {pluralize(self.known, 'was,were')} here already"
+        self.say(f"Added {added} video{pluralize(added)}{known if self.known else ''}.")
+        if self.unlisted:
+            self.say(f"{index} has no group for {self.unlisted} of the files.")
         if self.failures:
             raise ClipjuryError(f"{self.failures} of the sources could not be added.")
 
@@ -79,8 +85,7 @@ class Command(DataCommand):
 
     def _add_file(self, root: Path, file: Path) -> None:
         inside = file.relative_to(root)
-        spellings = (inside.as_posix(), inside.with_suffix("").as_posix(), file.stem, file.name)
-        group = next((self.groups[name] for name in spellings if name in self.groups), "")
+        group = self._group_of(file, inside)
         folders = [root.resolve().name, *inside.parent.parts]
         folders = [self.renamed.get(folder.casefold(), folder) for folder in folders]
         try:
@@ -97,6 +102,17 @@ class Command(DataCommand):
         elif video.name != file.stem.strip():
             self.say(f"{file}: Another file has the ID {file.stem}, so this one is {video}.")
         self.sources[video.job_id] = file
+
+    def _group_of(self, file: Path, inside: Path) -> str:
+        """By its path from the index or from the folder that was named, or else by its name."""
+        if not self.index:
+            return ""
+        for path in (Path(os.path.relpath(file, self.index.parent)), inside, Path(file.name)):
+            for spelling in (path.as_posix(), path.with_suffix("").as_posix()):
+                if spelling in self.groups:
+                    return self.groups[spelling]
+        self.unlisted += 1
+        return ""
 
     def _add_links(self, links: list[Link]) -> None:
         lists = [link for link in links if link.kind != "video"]
