@@ -5,6 +5,7 @@ import zipfile
 
 import pytest
 
+from tests.services import wait_for
 from tests.site import Site
 from tests.system.work import label_everything
 
@@ -68,4 +69,28 @@ def test_a_damaged_backup_restores_nothing(backed_up, tmp_path):
                 part.writestr(name, whole.read(name))
     site = Site(tmp_path / "home")
     assert "no whole clipjury backup" in site.run("restore", "part.zip", check=False).stderr
+
+    users, spoilt = whole.getinfo("rows/annotator.user.jsonl"), bytearray(backed_up[0].read_bytes())
+    spoilt[spoilt.index(users.filename.encode()) + 60] ^= 0xFF  # early in its packed rows
+    (tmp_path / "spoilt.zip").write_bytes(spoilt)
+    assert "no whole clipjury backup" in site.run("restore", "spoilt.zip", check=False).stderr
     site.run("restore", backed_up[0])
+
+
+def test_a_new_install_that_has_been_started_takes_a_restore_once_it_is_stopped(tmp_path):
+    old, new = Site(tmp_path / "old"), Site(tmp_path / "new")
+    old.run("project", "Crowds")
+    old.run("member", "Crowds", "lead", "--role", "lead")  # a link, with the first admin's ID
+    old.run("backup", "all.zip")
+    with new:
+        wait_for(lambda: not new.run("worker", "media", "--check", check=False).returncode, "it")
+        assert "Stop the server" in new.run("restore", "all.zip", check=False).stderr
+    new.run("restore", "all.zip")
+    assert new.run("token", "lead").stdout
+
+
+def test_an_empty_data_folder_does_not_replace_a_backup(tmp_path):
+    (tmp_path / "all.zip").write_text("last night's")
+    done = Site(tmp_path / "elsewhere").run("backup", "all.zip", check=False)
+    assert "nothing to back up" in done.stderr
+    assert (tmp_path / "all.zip").read_text() == "last night's"

@@ -14,7 +14,7 @@ class Command(DataCommand):
     help = "Write the database and every stored file to one file. The server can go on serving."
 
     def add_arguments(self, parser: CommandParser) -> None:
-        parser.add_argument("file", type=Path)
+        parser.add_argument("file", type=Path, help="the zip to write, or to replace")
 
     def handle(self, *, file: Path, **options: Any) -> None:
         if file.is_dir() or not file.parent.is_dir():

@@ -12,7 +12,7 @@ class Command(DataCommand):
     help = "Fill an empty data folder, or an empty PostgreSQL and bucket, from a backup."
 
     def add_arguments(self, parser: CommandParser) -> None:
-        parser.add_argument("file", type=Path)
+        parser.add_argument("file", type=Path, help="a zip that `clipjury backup` wrote")
 
     def handle(self, *, file: Path, **options: Any) -> None:
         with progress_bar() as bar:
