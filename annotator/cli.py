@@ -15,7 +15,7 @@ COMMANDS = {
     "token": "print a new API token",
     "add": "add videos",
     "import": "import marks or a table",
-    "export": "export labels",
+    "export": "export labels, a build, clips or a release",
     "build": "freeze the table into samples and a split",
     "train": "train a model on the latest build, and score it",
     "classify": "score each window of new videos with a trained run",

@@ -82,6 +82,7 @@ def test_member_prints_a_link_and_token_a_token_and_nothing_else(site):
         (["export", "Nowhere", "table"], "no project called 'Nowhere'"),
         (["project", "Twins", "--classes", "a,A"], "already a class"),
         (["token", "nobody"], "Nobody is called"),
+        (["doctor", "--youtube", "@channel"], "one video"),
         (["restore", "marks.csv"], "no whole clipjury backup"),
     ],
 )

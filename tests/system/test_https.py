@@ -73,6 +73,13 @@ def test_a_large_upload_goes_in_and_can_be_sought(behind_nginx, tmp_path):
     assert (end.status_code, end.content) == (206, b"last")
 
 
+def test_a_command_in_a_shell_without_the_address_still_links_to_it(behind_nginx):
+    shell = Site(behind_nginx.home)
+    shell.run("project", "Linked")
+    link = shell.run("member", "Linked", "lead", "--role", "lead").stdout
+    assert link.startswith(behind_nginx.environment["CLIPJURY_URL"] + "/join/")
+
+
 def test_another_host_name_is_told_the_right_one(behind_nginx):
     response = behind_nginx.admin.http.get("/", headers={"Host": "other.test"})
     assert (response.status_code, "CLIPJURY_URL" in response.text) == (400, True)

@@ -26,12 +26,16 @@ class Command(FileCommand):
         )
 
     def handle(self, *, train: bool, youtube: str | None, **options: Any) -> None:
-        video_ids = [parse_link(youtube).name] if youtube else []
+        links = [parse_link(youtube)] if youtube else []
+        if any(link.kind != "video" for link in links):
+            raise ClipjuryError("--youtube takes a link to one video, or nothing.")
+        if train:
+            self.say("This takes some minutes, and downloads any weights that are not here yet.")
         failures = 0
         for subject, ok, text in chain(
             doctor.examine(),
             doctor.examine_training() if train else (),
-            map(doctor.examine_youtube, video_ids),
+            (doctor.examine_youtube(link.name) for link in links),
         ):
             failures += not ok
             self.stdout.write(f"{'ok' if ok else 'FAILED':<7}{subject}: {text}")

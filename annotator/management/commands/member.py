@@ -14,7 +14,7 @@ class Command(DataCommand):
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("project")
-        parser.add_argument("user")
+        parser.add_argument("user", help="a login name; a new one makes an account")
         parser.add_argument("--role", choices=Role.values, required=True)
         parser.add_argument("--reset", action="store_true", help="they forgot their password")
 

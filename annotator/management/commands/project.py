@@ -13,7 +13,9 @@ class Command(DataCommand):
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("name")
         parser.add_argument("--classes", metavar="A,B", help="the paper's four if left out")
-        parser.add_argument("--labellers", type=int, default=4, help="for each video (4)")
+        parser.add_argument(
+            "--labellers", type=int, default=4, metavar="N", help="for each video (4)"
+        )
 
     def handle(self, *, name: str, classes: str | None, labellers: int, **options: Any) -> None:
         project = create_project(name, [] if classes is None else classes.split(","), labellers)
