@@ -7,8 +7,9 @@ PYTEST := $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile --n
 run: .venv/installed
 	$(BIN)/clipjury serve $(ARGS)
 
+# Apart from the real data, where its project and accounts would stay for good.
 demo: .venv/installed
-	$(BIN)/clipjury demo $(ARGS)
+	CLIPJURY_HOME="$${CLIPJURY_HOME:-.venv/demo}" $(BIN)/clipjury demo $(ARGS)
 
 # The app's tests run twice: on SQLite, then on PostgreSQL.
 test: .venv/installed-dev frontend/node_modules
