@@ -33,12 +33,12 @@ def test_a_reload_keeps_marks_that_never_reached_the_server_and_the_open_one(edi
 
 
 def test_another_browser_resumes_the_draft_where_watching_stopped(editor, open_page):
-    editor.press("4 ArrowRight*7 4")
+    editor.press("ArrowRight*2 Shift+ArrowRight 4 ArrowRight*7 4")
     editor.saved()
     editor.page.close()
     elsewhere = Editor(open_page(editor.person), editor.person, editor.project).open_next()
-    elsewhere.rests_at(700)
-    assert elsewhere.listed() == [("0:00.000", "0:00.700", "F")]
+    elsewhere.rests_at(1900)
+    assert elsewhere.listed() == [("0:01.200", "0:01.900", "F")]
 
 
 def test_work_goes_on_without_a_connection_and_is_saved_when_it_returns(editor):

@@ -52,7 +52,7 @@ def test_a_brief_edge_follows_only_where_the_choice_leads_and_is_undone_with_it(
     review.all_settled()
     assert review.rulings() == [(5000, 11_000, "F"), (11_000, 11_070, None)]
     review.press("Control+z")
-    review.asks("0:05–0:11.070")
+    review.asks("0:05.000–0:11.070")
     assert (review.rulings(), review.queue()) == ([], [(5000, 11_070)])
 
 

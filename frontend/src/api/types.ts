@@ -44,12 +44,8 @@ export interface Filmstrip {
 
 export interface Footage {
   id: number;
-  name: string;
   duration_ms: number;
-  width: number;
-  height: number;
   frame_rate: number;
-  has_audio: boolean;
   url: string;
   frame_times_url: string;
   filmstrip: Filmstrip | null;

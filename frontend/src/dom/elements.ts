@@ -21,6 +21,8 @@ export function find<Kind extends Element>(
   throw new Error(`The page has no ${kind.name} at ${selector}.`);
 }
 
+export const byId = (id: string): HTMLElement => find(`#${id}`, HTMLElement);
+
 /** Writes only what differs: this runs on every frame, and live regions announce every write. */
 export function setText(node: Element, text: string): void {
   if (node.textContent !== text) node.textContent = text;

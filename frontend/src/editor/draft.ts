@@ -71,8 +71,8 @@ export class Draft {
     this.stored = copy ? null : { marks: task.marks, watched };
     sheet.reset(copy?.marks ?? task.marks, copy?.watched ?? watched);
     sheet.freeze(task.locked);
-    const reached_ms = watched[0]?.start_ms === 0 && !task.submitted ? watched[0].end_ms : 0;
-    this.resume_ms = copy?.playhead_ms ?? (reached_ms < task.video.duration_ms ? reached_ms : 0);
+    const reached = watched.findLast(({ end_ms }) => end_ms < task.video.duration_ms);
+    this.resume_ms = copy?.playhead_ms ?? (reached && !task.submitted ? reached.end_ms : 0);
     if (copy) {
       sheet.setOpen(copy.open);
       void this.inTurn(() => this.reconcile(task));

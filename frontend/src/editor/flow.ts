@@ -1,6 +1,6 @@
 import { api, ApiError } from "../api/client";
 import type { Project, Task } from "../api/types";
-import { find } from "../dom/elements";
+import { byId } from "../dom/elements";
 import type { Player } from "../player/player";
 import { timeText } from "../time/text";
 import { askWhichToKeep, lastCheck } from "./questions";
@@ -44,7 +44,7 @@ export class Flow {
       const draft = this.current?.draft;
       if (draft && !draft.marksSaved && !draft.shelved) event.preventDefault();
     });
-    find("#look-again", HTMLElement).onclick = () => void this.exclusively(() => this.moveOn());
+    byId("look-again").onclick = () => void this.exclusively(() => this.moveOn());
   }
 
   async open(task: Task, play = false): Promise<void> {
@@ -109,7 +109,7 @@ export class Flow {
     const { id, duration_ms } = this.current.task.video;
     this.player.pause();
     const at_ms = Math.min(this.player.time_ms, this.player.frames.step(duration_ms, -1));
-    find("#note-time", HTMLElement).textContent = timeText(at_ms);
+    byId("note-time").textContent = timeText(at_ms);
     openForm("note", async (fields) => {
       await api("POST", `videos/${id}/notes/`, { ...fields, at_ms });
       say("Your note has gone to the lead.");
@@ -133,7 +133,7 @@ export class Flow {
     status.showPrevious(task);
     if (!receipt.counted) {
       say(
-        `Your ballot on ${task.video.name} is kept, but not counted: its place had been given away.`,
+        `Your ballot on ${status.videoName(task)} is kept, but not counted: its place had been given away.`,
       );
     }
     await this.moveOn(1);

@@ -1,5 +1,5 @@
 import type { Example, GuidelineChange, LabelClass, Project } from "../api/types";
-import { element, find } from "../dom/elements";
+import { byId, element, find } from "../dom/elements";
 import { classCodes, swatch } from "../keys/classes";
 import { ask } from "./messages";
 
@@ -37,7 +37,7 @@ function clip({ url, start_ms, end_ms }: Example, name: string): HTMLElement {
 
 /** The panel beside the picture. It is not a dialog, so marking goes on while it is open. */
 export class Guidelines {
-  private readonly panel = find("#guidelines", HTMLElement);
+  private readonly panel = byId("guidelines");
 
   constructor(private readonly project: Project) {}
 

@@ -1,5 +1,5 @@
 import type { Project } from "../api/types";
-import { find } from "../dom/elements";
+import { byId, find } from "../dom/elements";
 import type { ClassPicker } from "../keys/classes";
 import type { Binding } from "../keys/table";
 import type { PreferencePanel } from "../player/preferences";
@@ -26,7 +26,7 @@ export function editorKeys(parts: Parts): Binding[] {
     if (marking.editable) run();
   };
   const escape = () => {
-    const settings = find("#settings", HTMLElement);
+    const settings = byId("settings");
     if (settings.matches(":popover-open")) settings.hidePopover();
     else if (guidelines.open) guidelines.toggle();
     else marking.cancel();
@@ -37,7 +37,7 @@ export function editorKeys(parts: Parts): Binding[] {
     { group: "Mark", keys: picker.keys.map((key) => `Shift+${key}`), shown: `Shift+${picker.shown}`, does: "Mark the whole video", run: picker.press },
     ...(background ? [{ group: "Mark", id: "fill", keys: ["B"], does: `Fill watched time with ${background.name}`, run: edit(() => marking.fillBackground()) }] : []),
     { group: "Mark", keys: ["I"], does: "Start the selected mark here", run: edit(() => marking.setStart()) },
-    { group: "Mark", keys: ["O"], does: "End the selected mark here", run: edit(() => marking.setEnd()) },
+    { group: "Mark", keys: ["O"], does: "End the open or selected mark here", run: edit(() => marking.setEnd()) },
     { group: "Mark", keys: ["Escape"], does: "Drop the open mark, or deselect", run: escape },
     { group: "Edit", keys: ["C"], does: "Change class, with the next key", run: edit(() => marking.changeClass()) },
     { group: "Edit", id: "split", keys: ["S"], does: "Split at the playhead", run: edit(() => marking.split()) },

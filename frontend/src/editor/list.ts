@@ -1,5 +1,5 @@
 import type { LabelClass, Mark } from "../api/types";
-import { element, find, setText } from "../dom/elements";
+import { byId, element, find, setText } from "../dom/elements";
 import type { Player } from "../player/player";
 import { lengthText, parseTime, timeText } from "../time/text";
 import { without } from "./marks";
@@ -111,7 +111,7 @@ class Row {
 
 /** The marks as a list with times that can be typed. Only the rows in sight exist. */
 export class MarkList {
-  private readonly scroller = find("#marks", HTMLElement);
+  private readonly scroller = byId("marks");
   private readonly list = element("ol");
   private readonly rows = new Map<number, Row>();
   private shown: Parameters<MarkList["show"]> = [[], null, new Set()];

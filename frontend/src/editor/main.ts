@@ -1,5 +1,5 @@
 import type { Preferences, Project, Task } from "../api/types";
-import { embeddedJson, find } from "../dom/elements";
+import { byId, embeddedJson, find } from "../dom/elements";
 import { ClassPicker } from "../keys/classes";
 import { bindKeys, keyHelp } from "../keys/table";
 import { Player } from "../player/player";
@@ -24,12 +24,12 @@ interface Boot {
 const boot = embeddedJson("boot") as Boot;
 const { project } = boot;
 
-const player = new Player(find("#stage", HTMLElement));
-const timeline = new Timeline(find("#timeline", HTMLElement), player);
+const player = new Player(byId("stage"));
+const timeline = new Timeline(byId("timeline"), player);
 const preferences = new PreferencePanel(boot.preferences, player, say);
 const sheet = new Sheet();
 const marking = new Marking(sheet, player, project, preferences.values);
-const picker = new ClassPicker(find("#classes", HTMLElement), project.classes, marking.beginPick);
+const picker = new ClassPicker(byId("classes"), project.classes, marking.beginPick);
 const flow = new Flow(project, boot.user_id, sheet, player, marking);
 const guidelines = new Guidelines(project);
 new View(project, sheet, player, marking, timeline, picker);

@@ -1,11 +1,11 @@
-import { element, find } from "../dom/elements";
+import { byId, element } from "../dom/elements";
 import { keyName } from "../keys/table";
 
 let fading: ReturnType<typeof setTimeout> | undefined;
 
 /** A passing remark over the picture, for as long as it takes to read. */
 export function say(text: string): void {
-  const remark = find("#remark", HTMLElement);
+  const remark = byId("remark");
   remark.textContent = text;
   clearTimeout(fading);
   fading = setTimeout(() => remark.replaceChildren(), 2500 + 60 * text.length);
@@ -55,7 +55,7 @@ export function ask<Value>(
       answer(choice.value);
     };
     dialog.onclose = () => dialog.showModal();
-    find("#editor", HTMLElement).append(dialog);
+    byId("editor").append(dialog);
     dialog.showModal();
   });
 }

@@ -1,45 +1,46 @@
 import type { ApiError } from "../api/client";
 import type { Task } from "../api/types";
-import { find, setText } from "../dom/elements";
+import { byId, find, setText } from "../dom/elements";
 import type { Draft } from "./draft";
-
-const part = (id: string) => find(`#${id}`, HTMLElement);
 
 export const labelUrl = (video_id: number): string => `/videos/${video_id}/label/`;
 
+/** Not its ID in the project, which is often a file's name that gives the class away. */
+export const videoName = ({ video }: Task): string => `Video ${video.id}`;
+
 /** Puts a task's name and circumstances on the page. */
 export function showTask(task: Task, project_name: string): void {
-  document.title = `${task.video.name} · ${project_name} · clipjury`;
-  part("video-name").textContent = part("video-name").title = task.video.name;
-  part("practice").hidden = !task.practice;
-  part("revising").hidden = !task.submitted || task.locked;
-  part("locked").hidden = !task.locked;
+  document.title = `${videoName(task)} · ${project_name} · clipjury`;
+  byId("video-name").textContent = videoName(task);
+  byId("practice").hidden = !task.practice;
+  byId("revising").hidden = !task.submitted || task.locked;
+  byId("locked").hidden = !task.locked;
   find('[data-command="skip"]', HTMLButtonElement).disabled = task.submitted || task.locked;
-  part("lead-message").hidden = !task.message;
+  byId("lead-message").hidden = !task.message;
   find("#lead-message span", HTMLElement).textContent = task.message;
-  part("finished").hidden = true;
-  part("workspace").hidden = false;
+  byId("finished").hidden = true;
+  byId("workspace").hidden = false;
   showProgress(task.progress);
 }
 
 export function showProgress({ done, left }: Task["progress"]): void {
-  part("progress-text").textContent = `${done} done · ${left} left`;
+  byId("progress-text").textContent = `${done} done · ${left} left`;
   Object.assign(find("#progress", HTMLProgressElement), { max: done + left || 1, value: done });
 }
 
 /** Offers the way back to the ballot just handed in. */
-export function showPrevious({ video }: Task): void {
+export function showPrevious(task: Task): void {
   for (const link of document.querySelectorAll<HTMLAnchorElement>("a.previous")) {
-    Object.assign(link, { href: labelUrl(video.id), title: video.name, hidden: false });
+    Object.assign(link, { href: labelUrl(task.video.id), title: videoName(task), hidden: false });
   }
 }
 
 /** In place of the editor: there is nothing left, or the next video could not be fetched. */
 export function showFinished(failure: ApiError | null): void {
-  part("workspace").hidden = true;
-  part("finished").hidden = false;
-  part("finished-title").textContent = failure ? "The next video did not come" : "All done for now";
-  part("finished-text").textContent = failure
+  byId("workspace").hidden = true;
+  byId("finished").hidden = false;
+  byId("finished-title").textContent = failure ? "The next video did not come" : "All done for now";
+  byId("finished-text").textContent = failure
     ? `${failure.message} Your work so far is safe.`
     : "Nothing is left for you to label in this project.";
   find("#finished .login", HTMLElement).hidden = failure?.status !== 401;
@@ -47,15 +48,15 @@ export function showFinished(failure: ApiError | null): void {
 
 /** A problem that stays on the picture until it is over. */
 export function showProblem(failure: ApiError | null, text = ""): void {
-  part("problem").hidden = !failure;
-  setText(part("problem-text"), text);
+  byId("problem").hidden = !failure;
+  setText(byId("problem-text"), text);
   find("#problem .login", HTMLElement).hidden = failure?.status !== 401;
 }
 
 export function showSaving({ failure, marksSaved, hasPlace }: Draft): void {
-  part("no-place").hidden = hasPlace;
+  byId("no-place").hidden = hasPlace;
   const state = failure ? "failed" : marksSaved ? "saved" : "saving";
-  const label = part("save-state");
+  const label = byId("save-state");
   label.dataset.state = state;
   setText(label, { failed: "Not saved", saved: "Saved", saving: "Saving…" }[state]);
 }

@@ -1,5 +1,5 @@
 import type { LabelClass, Mark, Project } from "../api/types";
-import { find, oncePerFrame, setText } from "../dom/elements";
+import { byId, find, oncePerFrame, setText } from "../dom/elements";
 import type { ClassPicker } from "../keys/classes";
 import type { Player } from "../player/player";
 import { stretchAt } from "../time/search";
@@ -20,7 +20,7 @@ export class View {
   private readonly classes: Map<number, LabelClass>;
   private readonly list: MarkList;
   private readonly dragging: Dragging;
-  private readonly badge = find("#badge", HTMLElement);
+  private readonly badge = byId("badge");
 
   constructor(
     private readonly project: Project,
@@ -37,6 +37,7 @@ export class View {
     const drawMoment = oncePerFrame(() => this.drawMoment());
     sheet.onChange((change) => {
       if (change !== "watched") drawSheet();
+      if (change === "edited" && sheet.open) timeline.makeVisible(project.sample_ms);
       this.drawLanes();
       drawMoment();
     });
@@ -94,7 +95,7 @@ export class View {
     this.timeline.highlight(player.stretch);
 
     const watched = Math.floor((100 * total(sheet.watched)) / duration_ms);
-    setText(find("#watched", HTMLElement), `${watched}% watched`);
+    setText(byId("watched"), `${watched}% watched`);
     const target = marking.target !== undefined;
     const usable = {
       undo: sheet.canUndo,
@@ -119,9 +120,9 @@ export class View {
     this.list.show(marks, selected, short);
     this.picker.show(sheet.open?.class_id ?? this.marking.class_id, sheet.open !== null);
 
-    const write = (id: string, text: string) => setText(find(`#${id}`, HTMLElement), text);
+    const write = (id: string, text: string) => setText(byId(id), text);
     const unmarked_ms = this.player.frames.duration_ms - total(marks);
-    find("#no-marks", HTMLElement).hidden = marks.length > 0;
+    byId("no-marks").hidden = marks.length > 0;
     write("mark-count", marks.length ? String(marks.length) : "");
     write("unmarked", unmarked_ms ? `${lengthText(unmarked_ms)} unmarked` : "All marked");
     write("submit-label", marks.length || sheet.open ? "Submit" : "Nothing to mark");

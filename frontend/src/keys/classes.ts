@@ -30,7 +30,7 @@ export type BeginPick = (event: KeyboardEvent | MouseEvent) => (picked: LabelCla
 /** A palette of classes, picked by click or by code. Put `keys` and `press` in the key table. */
 export class ClassPicker {
   readonly keys = DIGITS.slice(1);
-  /** For the help: `1–4`. */
+  /** For the help: `1–4`, or `1–8, 90–93`. */
   readonly shown: string;
   private readonly entries: { labelClass: LabelClass; code: string; button: HTMLElement }[];
   private typed = "";
@@ -42,7 +42,11 @@ export class ClassPicker {
     private readonly begin: BeginPick,
   ) {
     const codes = classCodes(classes.length);
-    this.shown = `1–${codes.at(-1) ?? 1}`;
+    const lengths = [...new Set(codes.map((code) => code.length))];
+    this.shown = lengths
+      .map((length) => codes.filter((code) => code.length === length))
+      .map((alike) => [...new Set([alike[0], alike.at(-1)])].join("–"))
+      .join(", ");
     this.entries = classes.map((labelClass, index) => {
       const { name, title, colour } = labelClass;
       const code = codes[index] ?? "";

@@ -42,10 +42,12 @@ export function transportKeys(player: Player, timeline: Timeline): Binding[] {
     { group: "Move", id: "forward", keys: ["ArrowRight"], does: "One frame on", repeats: true, run: () => player.step(1) },
     { group: "Move", keys: ["Shift+ArrowLeft"], does: "One second back", repeats: true, run: () => jump(-1000) },
     { group: "Move", keys: ["Shift+ArrowRight"], does: "One second on", repeats: true, run: () => jump(1000) },
+    { group: "Move", keys: ["PageUp"], does: "One minute back", repeats: true, run: () => jump(-60_000) },
+    { group: "Move", keys: ["PageDown"], does: "One minute on", repeats: true, run: () => jump(60_000) },
     { group: "Move", keys: ["Home"], does: "To the start", run: () => player.seek(0) },
     { group: "Move", keys: ["End"], does: "To the end", run: () => player.seek(Infinity) },
     { group: "View", id: "zoom-in", keys: ["Z", "+", "="], does: "Zoom in", repeats: true, run: () => timeline.zoom(2) },
     { group: "View", id: "zoom-out", keys: ["Shift+Z", "-"], does: "Zoom out", repeats: true, run: () => timeline.zoom(0.5) },
-    { group: "View", id: "fit", keys: ["F"], does: "Show the whole video", run: () => timeline.fit() },
+    { group: "View", id: "fit", keys: ["F"], does: "Show the whole video, or go back", run: () => timeline.fit() },
   ];
 }

@@ -1,11 +1,14 @@
 import type { Project, Stretch } from "../api/types";
-import { find } from "../dom/elements";
+import { byId } from "../dom/elements";
 import type { Player } from "../player/player";
 import type { Timeline } from "../timeline/timeline";
 import { Gate } from "./gate";
 import { lengthOf, type Selection, selectionOf } from "./selection";
 import { asAsked } from "./suspects";
 import type { Question, Review } from "./types";
+
+// Less than this of anything, looped, only flickers.
+const WATCHABLE_MS = 1000;
 
 /** The video's length, or where there is none, as far as its labels go. */
 function durationOf({ video, ballots, rulings, reference }: Review): number {
@@ -19,14 +22,14 @@ export class Desk {
   selection: Selection | null = null;
   readonly gate: Gate;
   private readonly listeners: (() => void)[] = [];
-  private readonly stage = find("#stage", HTMLElement);
+  private readonly stage = byId("stage");
 
   constructor(
     readonly project: Project,
     readonly player: Player,
     private readonly timeline: Timeline,
   ) {
-    this.gate = new Gate(find("#review", HTMLElement), () => this.pictureIsUp());
+    this.gate = new Gate(byId("review"), () => this.pictureIsUp());
   }
 
   onChange(listener: () => void): void {
@@ -64,7 +67,11 @@ export class Desk {
   present(selection: Selection): void {
     this.select(selection);
     this.loop();
-    const room_ms = Math.max(1.5 * this.project.sample_ms, lengthOf(selection) / 2);
+    const room_ms = Math.max(
+      1.5 * this.project.sample_ms,
+      this.context_ms,
+      lengthOf(selection) / 2,
+    );
     const margin_ms = this.review?.footage ? room_ms : 4 * room_ms;
     this.timeline.show(this.widened(selection, margin_ms));
     this.gate.openOnceShown();
@@ -76,7 +83,8 @@ export class Desk {
 
   loop(): void {
     const { selection } = this;
-    if (selection) this.play(selection, selection.question !== null);
+    if (selection)
+      this.play(selection, selection.question !== null || lengthOf(selection) < WATCHABLE_MS);
   }
 
   /** Loops a stretch, or with no footage, goes to it. */
@@ -96,7 +104,7 @@ export class Desk {
   }
 
   private get context_ms(): number {
-    return this.project.sample_ms / 2;
+    return Math.max(this.project.sample_ms / 2, WATCHABLE_MS);
   }
 
   private widened({ start_ms, end_ms }: Stretch, by_ms: number): Stretch {

@@ -1,4 +1,4 @@
-import { element, find } from "../dom/elements";
+import { byId, element, find } from "../dom/elements";
 import type { Guidelines } from "../editor/guidelines";
 import { ClassPicker } from "../keys/classes";
 import type { Binding } from "../keys/table";
@@ -21,7 +21,7 @@ interface Parts {
 
 /** Fills the palette, and gives the keys that rule. */
 export function rulingKeys({ desk, flow, scores }: Parts): Binding[] {
-  const palette = find("#classes", HTMLElement);
+  const palette = byId("classes");
   const picker = new ClassPicker(palette, desk.project.classes, (event) => {
     const rule = flow.beginRuling(event);
     return ({ id }) => rule(id);

@@ -1,5 +1,5 @@
 import type { Preferences, Project } from "../api/types";
-import { embeddedJson, find } from "../dom/elements";
+import { byId, embeddedJson, find } from "../dom/elements";
 import { Guidelines } from "../editor/guidelines";
 import { say } from "../editor/messages";
 import { bindKeys, keyHelp } from "../keys/table";
@@ -30,8 +30,8 @@ interface Boot {
 const boot = embeddedJson("boot") as Boot;
 const { project } = boot;
 
-const player = new Player(find("#stage", HTMLElement));
-const timeline = new Timeline(find("#timeline", HTMLElement), player);
+const player = new Player(byId("stage"));
+const timeline = new Timeline(byId("timeline"), player);
 const preferences = new PreferencePanel(boot.preferences, player, say);
 const desk = new Desk(project, player, timeline);
 const queue = boot.review ? null : new Queue(project.id, location.search, () => desk.changed());
@@ -52,7 +52,7 @@ const keys = [
 ];
 bindKeys(keys);
 find("#help .key-help", HTMLElement).prepend(...keyHelp(keys));
-find("#look-again", HTMLElement).onclick = () => flow.openQueue();
+byId("look-again").onclick = () => flow.openQueue();
 
 new View({
   desk,

@@ -1,6 +1,6 @@
 import { api, ApiError } from "../api/client";
 import type { Example } from "../api/types";
-import { find } from "../dom/elements";
+import { byId, find } from "../dom/elements";
 import { openForm } from "../editor/forms";
 import type { Guidelines } from "../editor/guidelines";
 import { say } from "../editor/messages";
@@ -65,7 +65,7 @@ export class Oversight {
       does,
       keys,
       run: () => {
-        find("#actions", HTMLElement).togglePopover(false);
+        byId("actions").togglePopover(false);
         if (this.desk.review && offered(this.desk.review)) run();
       },
     }));
@@ -87,7 +87,7 @@ export class Oversight {
     }
     const { start_ms, end_ms } = selection;
     const there = stretchAt(review.instances, (start_ms + end_ms) / 2);
-    find("#example-stretch", HTMLElement).textContent = stretchText(selection);
+    byId("example-stretch").textContent = stretchText(selection);
     if (there) find("#example select", HTMLSelectElement).value = String(there.class_id);
     this.withForm("example", async (id, fields) => {
       const body = { ...fields, start_ms, end_ms };

@@ -1,5 +1,5 @@
 import type { ApiError } from "../api/client";
-import { find } from "../dom/elements";
+import { byId, find } from "../dom/elements";
 import { listName } from "./suspects";
 import { plural } from "./words";
 
@@ -20,8 +20,8 @@ export function showFinished(failure: ApiError | null, left: number, ruled: numb
     title = "That was the last one";
     text = `${tally}The queue still holds the ${plural(left, kind)} that you passed over.`;
   }
-  find("#finished-title", HTMLElement).textContent = title;
-  find("#finished-text", HTMLElement).textContent = text;
+  byId("finished-title").textContent = title;
+  byId("finished-text").textContent = text;
   find("#finished .login", HTMLElement).hidden = failure?.status !== 401;
-  find("#finished", HTMLElement).hidden = false;
+  byId("finished").hidden = false;
 }

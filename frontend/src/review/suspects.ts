@@ -1,11 +1,11 @@
 /** On the page of suspect labels, each suspect is asked about as a dispute would be. */
 
-import { find } from "../dom/elements";
+import { byId } from "../dom/elements";
 import { byStart } from "./selection";
 import type { Question, Review } from "./types";
 
 /** The list that the page's queue reads. */
-export const listName = (): string => find("#review", HTMLElement).dataset.list ?? "disputes";
+export const listName = (): string => byId("review").dataset.list ?? "disputes";
 
 export function asAsked(review: Review): Review {
   if (listName() !== "suspects" || review.disputes === review.suspects) return review;

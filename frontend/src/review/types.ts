@@ -81,7 +81,7 @@ export interface Review {
     id: number;
     name: string;
     duration_ms: number | null;
-    stage: "waiting" | "open" | "voted" | "excluded";
+    stage: "waiting" | "screening" | "open" | "voted" | "excluded";
     practice: boolean;
     ballots_counted: number;
     ballots_wanted: number;

@@ -1,4 +1,4 @@
-import { element, find, oncePerFrame, setText } from "../dom/elements";
+import { byId, element, find, oncePerFrame, setText } from "../dom/elements";
 import { clamp, stretchAt } from "../time/search";
 import type { Lane } from "../timeline/lanes";
 import type { Timeline } from "../timeline/timeline";
@@ -28,7 +28,11 @@ interface Parts {
   undo?: Undo;
 }
 
-const part = (id: string) => find(`#${id}`, HTMLElement);
+const STAGES: Partial<Record<Review["video"]["stage"], string>> = {
+  voted: "",
+  excluded: "Excluded",
+  screening: "To be screened",
+};
 
 /** Draws the desk wherever it shows: header, lanes, picture and sidebar. */
 export class View {
@@ -45,12 +49,12 @@ export class View {
   private draw(): void {
     const { desk, timeline, selecting, names, scores, canUndo, undo } = this.parts;
     const { review, selection } = desk;
-    part("workspace").hidden = !review;
+    byId("workspace").hidden = !review;
     for (const button of document.querySelectorAll<HTMLButtonElement>('[data-command="undo"]')) {
       button.disabled = !canUndo();
     }
     if (!review) return;
-    part("finished").hidden = true;
+    byId("finished").hidden = true;
     if (this.drawn?.scene.review !== review || this.drawn.hidden !== names.hidden) {
       this.drawn = this.drawReview(review);
     }
@@ -65,8 +69,8 @@ export class View {
     if (this.listed[0] === scene && this.listed[1] === selection) return;
     this.listed = [scene, selection];
     const stretch = selection ?? { start_ms: 0, end_ms: Infinity };
-    setText(part("history-title"), selection ? "History of this stretch" : "History of this video");
-    part("history").replaceChildren(...history(scene, stretch, undo));
+    setText(byId("history-title"), selection ? "History of this stretch" : "History of this video");
+    byId("history").replaceChildren(...history(scene, stretch, undo));
   }
 
   /** What changes only with the video's labels. */
@@ -74,18 +78,18 @@ export class View {
     const { desk, words, names, notes } = this.parts;
     const { video, footage } = review;
     document.title = `${video.name} · ${desk.project.name} · clipjury`;
-    part("video-name").textContent = part("video-name").title = video.name;
-    part("workspace").classList.toggle("no-footage", !footage);
-    part("practice").hidden = !video.practice;
-    part("is-gold").hidden = !review.reference;
+    byId("video-name").textContent = byId("video-name").title = video.name;
+    byId("workspace").classList.toggle("no-footage", !footage);
+    byId("practice").hidden = !video.practice;
+    byId("is-gold").hidden = !review.reference;
     const holders = names.hidden ? "" : review.holders.join(", ");
     const owed = `${video.ballots_counted} of ${plural(video.ballots_wanted, "ballot")}`;
-    const stages = { voted: "", excluded: "Excluded", waiting: owed, open: owed };
-    part("stage-tag").textContent = stages[video.stage] + (holders && `, with ${holders}`);
-    part("stage-tag").hidden = video.stage === "voted";
+    const stage = STAGES[video.stage] ?? owed;
+    byId("stage-tag").textContent = stage + (holders && `, with ${holders}`);
+    byId("stage-tag").hidden = video.stage === "voted";
     find('[data-command="names"]', HTMLElement).ariaPressed = String(names.hidden);
-    part("notes-section").hidden = !review.notes.length;
-    part("notes").replaceChildren(...review.notes.map((note) => noteEntry(note, names, notes)));
+    byId("notes-section").hidden = !review.notes.length;
+    byId("notes").replaceChildren(...review.notes.map((note) => noteEntry(note, names, notes)));
 
     const height_px = footage ? 18 : clamp(Math.floor(220 / review.ballots.length), 18, 44);
     const scene = { review, words, ballots: names.ballots(review), height_px };
@@ -96,7 +100,7 @@ export class View {
     const { queue } = this.parts;
     const passed = queue?.passed.length ? ` · ${queue.passed.length} passed over` : "";
     const here = disputes.length ? plural(disputes.length, "dispute") : "No disputes";
-    setText(part("left"), queue ? `${queue.left.toLocaleString("en")} left${passed}` : here);
+    setText(byId("left"), queue ? `${queue.left.toLocaleString("en")} left${passed}` : here);
     find('[data-command="pass"]', HTMLButtonElement).disabled = !queue && !disputes.length;
   }
 
@@ -105,29 +109,30 @@ export class View {
     const open = question && review.questions.some((each) => sameStretch(each, question));
     const asked = open ? longest(question.asked) : undefined;
     const stale = asked !== undefined && question !== null && standing(question);
-    setText(part("selection-title"), this.title(review, selection, asked !== undefined));
-    setText(part("selection-time"), selection ? stretchText(selection) : "");
+    setText(byId("selection-title"), this.title(review, selection, asked !== undefined));
+    setText(byId("selection-time"), selection ? stretchText(selection) : "");
 
     const middle_ms = asked ? (asked.start_ms + asked.end_ms) / 2 : 0;
     const votes = review.ballots
       .filter(({ counts }) => counts)
       .map(({ marks }): Choice => stretchAt(marks, middle_ms)?.class_id ?? null);
     const choices = [...this.parts.desk.project.classes.map(({ id }) => id), null];
-    part("classes")
+    const of = byId("classes").matches(".many") ? "/" : " of ";
+    byId("classes")
       .querySelectorAll("button")
       .forEach((button, index) => {
         const choice = choices[index] ?? null;
         const count = asked ? votes.filter((vote) => vote === choice).length : 0;
-        button.dataset.votes = count ? `${count} of ${votes.length}` : "";
+        button.dataset.votes = count ? `${count}${of}${votes.length}` : "";
         button.classList.toggle("live", asked?.leading.includes(choice) ?? false);
         button.disabled = !selection || review.video.stage !== "voted";
       });
 
-    part("stale").hidden = !stale;
-    if (stale) part("stale-text").replaceChildren(...this.whyAsked(asked, question.confidence));
+    byId("stale").hidden = !stale;
+    if (stale) byId("stale-text").replaceChildren(...this.whyAsked(asked, question.confidence));
     const brief = selection ? pieces(selection).filter(({ only }) => only) : [];
-    part("brief").hidden = !brief.length || stale;
-    part("brief-length").replaceChildren(element("b", "", totalText(brief)));
+    byId("brief").hidden = !brief.length || stale;
+    byId("brief-length").replaceChildren(element("b", "", totalText(brief)));
   }
 
   private whyAsked({ leading }: Part, confidence?: number): (Node | string)[] {
@@ -154,7 +159,7 @@ export class View {
     const frame = { start_ms: player.time_ms, end_ms: player.frames.step(player.time_ms, 1) };
     const inside = selection !== null && pieces(selection).some((piece) => overlap(piece, frame));
     const name = selection?.question ? "In question" : "Selected";
-    setText(part("badge"), !selection ? "" : inside ? name : "Context");
-    part("badge").classList.toggle("live", inside);
+    setText(byId("badge"), !selection ? "" : inside ? name : "Context");
+    byId("badge").classList.toggle("live", inside);
   }
 }

@@ -9,7 +9,7 @@ export const plural = (count: number, noun: string): string =>
   `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
 
 export const stretchText = ({ start_ms, end_ms }: Stretch): string =>
-  `${timeText(start_ms)}–${timeText(end_ms)}`.replaceAll(".000", "");
+  [start_ms, end_ms].map((ms) => timeText(ms, start_ms % 1000 || end_ms % 1000 ? 3 : 0)).join("–");
 
 export function totalText(stretches: readonly Stretch[]): string {
   const total_ms = stretches.reduce((sum, stretch) => sum + lengthOf(stretch), 0);

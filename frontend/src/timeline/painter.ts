@@ -140,14 +140,16 @@ export class Painter {
       pen.fill();
     }
     pen.globalAlpha = 1;
-    if (!block.label || width < 22) return;
-    const x = Math.max(left, 0) + 8;
-    const room = left + width - x - 5;
+    if (!block.label || width < 14) return;
+    // A narrow block spends its room on letters: colour alone does not tell a dozen classes apart.
+    const [inset, ellipsis] = width < 48 ? [3, ""] : [8, "…"];
+    const x = Math.max(left, 0) + inset;
+    const room = left + width - x - inset / 2;
     let text = block.note ? `${block.label} · ${block.note}` : block.label;
     if (pen.measureText(text).width > room) text = block.label;
     for (let kept = Math.min(text.length - 1, room / 4); pen.measureText(text).width > room;) {
       if (kept < 1) return;
-      text = `${block.label.slice(0, kept--).trimEnd()}…`;
+      text = `${block.label.slice(0, kept--).trimEnd()}${ellipsis}`;
     }
     const seeThrough = block.hatched === true || (block.opacity ?? 1) < 0.7;
     pen.fillStyle = seeThrough ? this.colour("--text") : inkOn(colour);

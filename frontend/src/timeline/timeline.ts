@@ -9,6 +9,8 @@ import { Viewport } from "./viewport";
 
 const FEWEST_FRAMES = 12;
 const CLICK_SLACK_PX = 3;
+const THIN_PX = 2;
+const CLEAR_PX = 12;
 
 /**
  * A player's time as a ruler, a filmstrip and lanes. It follows the player, and scrubs it.
@@ -21,6 +23,7 @@ export class Timeline {
   private highlighted: Stretch | null = null;
   private named = "";
   private followed_ms = 0;
+  private before_fit_ms = 1;
   private held: { drag: Drag; from_px: number; moved: boolean; last: PointerEvent } | null = null;
   private hover: PointerEvent | null = null;
 
@@ -96,8 +99,23 @@ export class Timeline {
     this.redraw();
   }
 
+  /** Shows the whole video; from there, goes back to the last zoom, around the playhead. */
   fit(): void {
-    this.show({ start_ms: 0, end_ms: this.view.duration_ms });
+    const { view } = this;
+    if (view.whole) this.showAround(this.before_fit_ms);
+    else {
+      this.before_fit_ms = view.span_ms;
+      this.show({ start_ms: 0, end_ms: view.duration_ms });
+    }
+  }
+
+  /** Zooms in if a stretch this long is too thin to see, unless that view was asked for. */
+  makeVisible(length_ms: number): void {
+    const { view } = this;
+    const untouched = view.whole && this.before_fit_ms === view.duration_ms;
+    if (untouched && length_ms < THIN_PX * view.ms_per_px) {
+      this.showAround((length_ms * view.width_px) / CLEAR_PX);
+    }
   }
 
   /** Zooms in by a factor, around the playhead. */
@@ -107,10 +125,16 @@ export class Timeline {
     this.redraw();
   }
 
+  private showAround(span_ms: number): void {
+    const { time_ms } = this.player;
+    this.show({ start_ms: time_ms - span_ms / 2, end_ms: time_ms + span_ms / 2 });
+  }
+
   private load(footage: Extent): void {
     this.cancelDrag();
     this.view = new Viewport(footage.duration_ms, (FEWEST_FRAMES * 1000) / footage.frame_rate);
     this.view.width_px = this.track.clientWidth || 1;
+    this.before_fit_ms = footage.duration_ms;
     this.highlighted = null;
     void this.film.load(footage.filmstrip).then(this.redraw);
   }
@@ -244,9 +268,9 @@ export class Timeline {
     this.hairline.hidden = film.preview.hidden = hover_ms === null;
     if (hover_ms !== null) {
       this.hairline.style.translate = `${Math.round(view.x(hover_ms))}px`;
-      film.showPreview(player.frames.floor(hover_ms), view.x(hover_ms), view.width_px);
+      film.showPreview(player.frames.floor(hover_ms), view);
     }
-    root.classList.toggle("zoomed", view.span_ms < view.duration_ms);
+    root.classList.toggle("zoomed", !view.whole);
     root.dataset.startMs = String(view.start_ms);
     root.dataset.endMs = String(view.end_ms);
     this.thumb.style.left = `${(100 * (view.start_ms + view.span_ms / 2)) / view.duration_ms}%`;

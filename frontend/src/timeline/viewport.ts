@@ -18,6 +18,11 @@ export class Viewport {
     return this.start_ms + this.span_ms;
   }
 
+  get whole(): boolean {
+    // Zooming by a ratio may miss the length by a rounding error.
+    return this.span_ms > this.duration_ms - 1;
+  }
+
   get ms_per_px(): number {
     return this.span_ms / this.width_px;
   }
