@@ -3,8 +3,8 @@
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 
-from django.db import transaction
-from django.db.models import Count, F, Q
+from django.db import connection, transaction
+from django.db.models import Count, Q
 from django.utils import timezone
 
 from annotator.actions import accounts
@@ -131,25 +131,26 @@ def _store_ballots(
                 ballot.blind = key not in seen and (old is None or old.blind)
                 ballots.append(ballot)
     store_ballots(project, ballots, imported=True)
+    for batch in batches([ballot.pk for ballot in ballots]):
+        _hand_in(batch)
 
-    # An editor that is open on one of these must not save its draft over the import.
-    keys = {(ballot.video_id, ballot.labeller_id) for ballot in ballots}
-    places = Assignment.objects.filter(video__in=changes).values_list("pk", "video", "labeller")
-    for batch in batches([pk for pk, *key in places if tuple(key) in keys]):
-        Assignment.objects.filter(pk__in=batch).update(version=F("version") + 1)
-    insert(
-        [
-            Assignment(
-                video_id=ballot.video_id,
-                labeller_id=ballot.labeller_id,
-                state=Assignment.State.SUBMITTED,
-                draft=ballot.marks,
-            )
-            for ballot in ballots
-        ],
-        unique=["video", "labeller"],
-        update=["state", "draft", "sent_back"],
-    )
+
+def _hand_in(ballot_ids: Sequence[int]) -> None:
+    """Give each ballot its assignment. The new version keeps an editor that is open on one from
+    saving its draft over the import. The ORM has no INSERT … SELECT, which spares the objects."""
+    places = Assignment._meta.db_table
+    with connection.cursor() as cursor:
+        cursor.execute(
+            f"""
+            INSERT INTO {places} (video_id, labeller_id, draft, state,
+                                  sent_back, message, watched, version, worked_ms)
+            SELECT video_id, labeller_id, marks, %s, FALSE, '', '[]', 0, 0
+            FROM {Ballot._meta.db_table} WHERE id IN ({", ".join(["%s"] * len(ballot_ids))})
+            ON CONFLICT (video_id, labeller_id) DO UPDATE SET draft = excluded.draft,
+                state = excluded.state, sent_back = FALSE, version = {places}.version + 1
+            """,
+            [Assignment.State.SUBMITTED.value, *ballot_ids],
+        )
 
 
 def _close(project: Project, video_ids: list[int]) -> None:

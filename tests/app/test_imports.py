@@ -49,6 +49,8 @@ def test_marks_become_ballots_by_accounts_that_cannot_log_in(team):
     assert team.table() == [("street", 12, 19, "F")]
     assert answer["result"]["new_accounts"] == ["B", "C", "D"]
     assert team.labellers[0].ballots.count() == 1
+    place = team.labellers[0].assignments.get()
+    assert (place.state, place.draft, place.watched) == ("submitted", team.marks((10, 20, "F")), [])
     assert not User.objects.get(username="B").has_usable_password()
 
 
@@ -108,7 +110,8 @@ def test_a_changed_ballot_is_a_new_revision_and_outdates_an_open_editor(team):
         (team.marks((1, 2, "N")), False, True),
         (team.marks((3, 4, "F")), True, False),
     ]
-    assert Assignment.objects.get().version > version
+    place = Assignment.objects.get()
+    assert (place.version, place.draft) == (version + 1, team.marks((3, 4, "F")))
 
 
 def test_close_votes_on_ballots_that_were_imported_before(team):
