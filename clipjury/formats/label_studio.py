@@ -7,8 +7,7 @@ its whole video.
 
 from typing import Annotated, Any
 
-from pydantic import BaseModel, Field, TypeAdapter
-from pydantic_core import from_json
+from pydantic import BaseModel, Field, TypeAdapter, ValidationError
 
 from clipjury.errors import ClipjuryError
 from clipjury.formats.converted import Converted, Stretch, validated
@@ -55,7 +54,7 @@ class Person(BaseModel):
 
 
 class Annotation(BaseModel):
-    completed_by: int | str | Person | None = None
+    completed_by: int | str | Person | None = Field(None, union_mode="left_to_right")  # "2" is 2
     result: list[Region] = Field([], fail_fast=True)
     was_cancelled: bool = False
     updated_at: str | None = None
@@ -75,18 +74,20 @@ class Task(BaseModel):
 
 
 _TASKS: TypeAdapter[list[Task]] = TypeAdapter(Annotated[list[Task], Field(fail_fast=True)])
+_LIST = TypeAdapter(list[Any])
 
 
 def read_rows(sheet: Sheet, options: ReadOptions) -> Sheet:
     """CSV and TSV have the records of JSON-MIN, with each list of regions as JSON in a cell."""
-    records = []
+    of_regions = {at for row in sheet.rows for at, cell in enumerate(row.cells) if cell[:2] == "[{"}
+    names, records = [name.lower() for name in sheet.header], []
     for line, cells in sheet.rows:
         try:
-            values = [from_json(cell) if cell.startswith("[{") else cell for cell in cells]
-        except ValueError as error:
-            sheet.problems.append((line, f"Its labels are not sound JSON: {error}."))
+            regions = {names[at]: _LIST.validate_json(cells[at] or "[]") for at in of_regions}
+        except ValidationError:
+            sheet.problems.append((line, "Its labels are not a list in sound JSON."))
         else:
-            records.append(dict(zip(map(str.lower, sheet.header), values, strict=True)))
+            records.append(dict(zip(names, cells, strict=True)) | regions)
     sheet.refuse_problems()
     return read(records, sheet.name, options)
 
@@ -94,9 +95,8 @@ def read_rows(sheet: Sheet, options: ReadOptions) -> Sheet:
 def _task_of(record: dict[str, Any]) -> dict[str, Any]:
     """A flat record is one annotation, or a task that has none. Skips have no record."""
     lists = [value for value in record.values() if isinstance(value, list)]
-    author = str(record.get("annotator") or "")
     annotation = {
-        "completed_by": int(author) if author.isdecimal() and len(author) < 20 else author or None,
+        "completed_by": record.get("annotator") or None,
         "result": [{"value": each} for some in lists for each in some if isinstance(each, dict)],
         "updated_at": record.get("updated_at"),
     }
