@@ -34,6 +34,7 @@ class NewProjectForm(forms.ModelForm):
         model = Project
         fields = ["name", "classes", "labellers"]
         widgets = {"name": forms.TextInput({"autofocus": True})}
+        error_messages = {"name": {"unique": "There is already a project with this name."}}
 
     def clean_classes(self) -> list[str]:
         lines = self.cleaned_data["classes"].strip().splitlines()
