@@ -12,7 +12,7 @@ from typing import NamedTuple
 from annotator.models import Assignment, Dispute, Instance, Project, Ruling, Video
 from annotator.queries.records import Record
 from clipjury.algorithms import agreement
-from clipjury.algorithms.segments import clip, overlay, reach_edges
+from clipjury.algorithms.segments import clip, overlay
 from clipjury.algorithms.stakes import samples_at_stake
 from clipjury.algorithms.vote import Item, Part
 from clipjury.algorithms.windows import sample_count
@@ -55,7 +55,7 @@ def ruling_basis(record: Record, ruling: Ruling) -> str:
     """Changes when the ballots under a ruling do, whatever their order."""
     under = sorted(
         [tuple(mark) for mark in clip(counted, ruling.start_ms, ruling.end_ms)]
-        for counted in (reach_edges(m, record.video.duration_ms) for m in record.ballots.values())
+        for counted in record.counted
     )
     return hashlib.sha256(repr(under).encode()).hexdigest()
 

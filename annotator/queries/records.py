@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import NamedTuple, TypeVar
 
 from django.db.models import Exists, OuterRef
 
 from annotator.models import Assignment, Ballot, Project, Reference, Ruling, Sighting, Video
 from clipjury.algorithms import vote
-from clipjury.algorithms.segments import Mark
+from clipjury.algorithms.segments import Mark, reach_edges
 
 BATCH = 500
 
@@ -43,6 +44,10 @@ class Record:
     seen_by: set[int] = field(default_factory=set)
     rulings: list[Ruling] = field(default_factory=list)  # those in force, oldest first
     reference: list[Mark[int]] | None = None
+
+    @cached_property
+    def counted(self) -> list[list[Mark[int]]]:
+        return [reach_edges(marks, self.video.duration_ms) for marks in self.ballots.values()]
 
     @property
     def ruled(self) -> list[vote.Ruling[int]]:

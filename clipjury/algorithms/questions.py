@@ -10,7 +10,7 @@ from itertools import groupby
 from typing import Generic, NamedTuple
 
 from clipjury.algorithms.segments import Label
-from clipjury.algorithms.vote import Instance, Part
+from clipjury.algorithms.vote import Instance, Part, touching
 
 # A part is too short to judge below a quarter of a sample, and always below a blink.
 BLINK_MS = 150
@@ -45,7 +45,8 @@ def _worth_asking(
 ) -> Iterator[Part[Label]]:
     """The long parts, and the longest of brief ones that are more than the edge of something."""
     least_ms = max(sample_ms // 4, BLINK_MS)
-    edges = {edge_ms for instance in instances for edge_ms in instance[:2]}
+    near = touching(instances, parts[0].start_ms, parts[-1].end_ms)
+    edges = {edge_ms for instance in near for edge_ms in instance[:2]}
     for cluster in _clusters(parts, least_ms):
         alone = all(_length_ms(part) < least_ms and edges.isdisjoint(part[:2]) for part in cluster)
         for brief, alike in groupby(cluster, lambda part: _length_ms(part) < least_ms):

@@ -1,9 +1,11 @@
 """Stretches of time: integer milliseconds, half-open, from a video's first displayed frame."""
 
+from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from heapq import heappop, heappush
 from itertools import pairwise
+from operator import attrgetter
 from typing import Generic, NamedTuple, TypeVar
 
 from clipjury.errors import ClipjuryError
@@ -50,9 +52,11 @@ def normalise(marks: Iterable[Mark[Label]]) -> list[Mark[Label]]:
     return joined
 
 
-def clip(marks: Iterable[Mark[Label]], start_ms: int, end_ms: int) -> list[Mark[Label]]:
-    """What lies of the marks between two times."""
-    cut = (Mark(max(m.start_ms, start_ms), min(m.end_ms, end_ms), m.label) for m in marks)
+def clip(marks: Sequence[Mark[Label]], start_ms: int, end_ms: int) -> list[Mark[Label]]:
+    """What lies of normalised marks between two times."""
+    first = bisect_right(marks, start_ms, key=attrgetter("end_ms"))
+    near = marks[first : bisect_left(marks, end_ms, key=attrgetter("start_ms"))]
+    cut = (Mark(max(m.start_ms, start_ms), min(m.end_ms, end_ms), m.label) for m in near)
     return [mark for mark in cut if mark.start_ms < mark.end_ms]
 
 

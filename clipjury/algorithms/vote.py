@@ -5,6 +5,7 @@ touches an instance long enough for a sample, and does not lie between two insta
 Slivers are judged after the rulings, so what a ruling leaves of a dispute is judged afresh.
 """
 
+from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -118,6 +119,14 @@ def vote(
         if s.label is not None
     ]
     return Outcome(instances, slivers, disputes, _items(disputes, rules.sample_ms))
+
+
+def touching(
+    instances: Sequence[Instance[Label]], start_ms: int, end_ms: int
+) -> Sequence[Instance[Label]]:
+    """Those of an outcome's instances that lie in a stretch or end or start at its edge."""
+    first = bisect_left(instances, start_ms, key=lambda instance: instance.end_ms)
+    return instances[first : bisect_right(instances, end_ms, key=lambda each: each.start_ms)]
 
 
 def _decide(
