@@ -19,7 +19,10 @@ def publish(
         project.refresh_from_db(from_queryset=Project.objects.select_for_update(no_key=True))
         old = guidelines.current(project)
         if old.version != based_on:
-            raise Conflict(f"{old.author} published version {old.version} while you were writing.")
+            raise Conflict(
+                f"{old.author} published version {old.version} while you were writing. "
+                "Read it, then publish again to replace it."
+            )
         texts = {**old.classes, **class_texts}
         new = Guideline(
             project=project,

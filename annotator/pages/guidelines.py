@@ -75,6 +75,8 @@ def edit(request: Request, project_id: int) -> HttpResponse:
             if new.version != based_on:
                 messages.success(request, f"Published {new}. Labellers are shown what changed.")
             return redirect("guidelines", project.pk)
+        # The lead has now been told of the newer version, so the same text may go again.
+        form.data = {**request.POST.dict(), "version": project.guideline_version}
     return render(request, "annotator/guidelines/edit.html", {"project": project, "form": form})
 
 

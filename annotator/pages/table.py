@@ -116,8 +116,9 @@ def set_aside(request: Request, project_id: int, user_id: int) -> HttpResponse:
     labeller = get_object_or_404(projects.voters(project), pk=user_id)
     aside = "aside" in request.POST
     count = oversight.set_aside(project, labeller, aside)
-    outcome = "no longer count, and their videos need others" if aside else "count again"
-    messages.success(request, f"The {count} ballots of {labeller} {outcome}.")
+    ballots = f"{count} ballot{pluralize(count)} of {labeller}"
+    outcome = "Set aside {}. Those videos need others." if aside else "Brought back {}."
+    messages.success(request, outcome.format(ballots))
     return redirect("quality", project.pk)
 
 

@@ -77,6 +77,15 @@ def test_videos_reopen_by_class_and_by_guideline_version(team):
     assert post(team, "~/reopen/").status_code == 400
 
 
+def test_a_lead_who_is_told_of_newer_guidelines_can_then_publish_their_own(team):
+    guidelines.publish(team.lead, team.project, "Theirs.", {}, based_on=1)
+    client, path = team.client(team.lead), f"/projects/{team.project.pk}/guidelines/edit/"
+    refused = client.post(path, {"version": 1, "text": "Mine."})
+    assert "published version 2 while you were writing" in refused.text
+    client.post(path, {field.name: field.value() or "" for field in refused.context["form"]})
+    assert team.project.guidelines.get(version=3).text == "Mine."
+
+
 def test_ballots_set_aside_stop_counting_until_they_are_brought_back(team):
     team.agreed()
     path = f"~/set-aside/{team.labellers[0].pk}/"
