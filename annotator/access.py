@@ -1,11 +1,13 @@
 """The one place that says who may see and do what. What you may not see is a 404."""
 
+from typing import TypeVar
 from uuid import UUID
 
 from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.http import Http404
 from django.shortcuts import get_object_or_404
 
+from annotator.compiled import compiled, first
 from annotator.models import (
     Assignment,
     Build,
@@ -26,6 +28,14 @@ from annotator.models import (
     Video,
 )
 
+T = TypeVar("T")
+
+
+def _or_404(rows: list[T]) -> T:
+    if not rows:
+        raise Http404
+    return rows[0]
+
 
 def _has_role(user: User, role: Role, project_field: str = "project") -> Q:
     if user.is_superuser:
@@ -34,11 +44,25 @@ def _has_role(user: User, role: Role, project_field: str = "project") -> Q:
     return Q(**{f"{project_field}__in": held.values("project")})
 
 
+@compiled
+def _memberships(user: User, project: Project) -> QuerySet[Membership]:
+    return Membership.objects.filter(user=user, project=project)
+
+
+def membership(user: User, project: Project) -> Membership | None:
+    return first(_memberships(user, project))
+
+
 def role(user: User, project: Project) -> Role | None:
     if user.is_superuser:
         return Role.ADMIN
-    held = project.memberships.filter(user=user).values_list("role", flat=True).first()
-    return Role(held) if held else None
+    member = membership(user, project)
+    return Role(member.role) if member else None
+
+
+def is_given_videos(user: User, project: Project) -> bool:
+    member = membership(user, project)
+    return bool(member and member.labels)
 
 
 def is_lead(user: User, project: Project) -> bool:
@@ -71,8 +95,13 @@ def projects(user: User, role: Role = Role.LABELLER) -> QuerySet[Project]:
     return Project.objects.filter(_has_role(user, role, "pk"))
 
 
+@compiled
+def _projects(user: User, project_id: int, role: Role) -> QuerySet[Project]:
+    return projects(user, role).filter(pk=project_id)
+
+
 def project(user: User, project_id: int, role: Role) -> Project:
-    return get_object_or_404(projects(user, role), pk=project_id)
+    return _or_404(_projects(user, project_id, role))
 
 
 def video(user: User, video_id: int, role: Role) -> Video:
@@ -152,21 +181,30 @@ def _assignments(user: User) -> QuerySet[Assignment]:
 _PRACTICE_IS_OVER = Q(practice=True, stage=Video.Stage.VOTED)
 
 
+@compiled
+def _to_label(user: User, video_id: int) -> QuerySet[Video]:
+    given = _has_role(user, Role.LABELLER) & Exists(_assignments(user))
+    return Video.objects.filter(given, pk=video_id, playable=True).select_related(
+        "project", "media"
+    )
+
+
 def video_to_label(user: User, video_id: int) -> Video:
     """A video that this member was given."""
-    given = Video.objects.filter(
-        _has_role(user, Role.LABELLER), Exists(_assignments(user)), playable=True
-    )
-    return get_object_or_404(given.select_related("project", "media"), pk=video_id)
+    return _or_404(_to_label(user, video_id))
+
+
+@compiled
+def _to_watch(user: User, video_id: int) -> QuerySet[Video]:
+    is_example = Exists(Example.objects.filter(video=OuterRef("pk")))
+    for_labellers = Exists(_assignments(user)) | is_example | _PRACTICE_IS_OVER
+    allowed = _has_role(user, Role.LEAD) | (_has_role(user, Role.LABELLER) & for_labellers)
+    return Video.objects.filter(allowed, pk=video_id, playable=True).select_related("media")
 
 
 def video_to_watch(user: User, video_id: int) -> Video:
     """Leads watch anything; labellers what they were given, examples and finished practice."""
-    is_example = Exists(Example.objects.filter(video=OuterRef("pk")))
-    for_labellers = Exists(_assignments(user)) | is_example | _PRACTICE_IS_OVER
-    allowed = _has_role(user, Role.LEAD) | (_has_role(user, Role.LABELLER) & for_labellers)
-    videos = Video.objects.filter(allowed, playable=True).select_related("media")
-    return get_object_or_404(videos, pk=video_id)
+    return _or_404(_to_watch(user, video_id))
 
 
 def video_to_review(user: User, video_id: int) -> Video:
@@ -187,8 +225,13 @@ def ballot_is_locked(assignment: Assignment) -> bool:
     return not assignment.sent_back and has_seen(assignment.labeller_id, assignment.video_id)
 
 
+@compiled
+def _sightings(user_id: int, video_id: int) -> QuerySet[Sighting, int]:
+    return Sighting.objects.filter(video=video_id, user=user_id).values_list("pk", flat=True)
+
+
 def has_seen(user_id: int, video_id: int) -> bool:
-    return Sighting.objects.filter(video=video_id, user=user_id).exists()
+    return bool(_sightings(user_id, video_id))
 
 
 def withheld(viewer: User | None, project: Project) -> QuerySet[Video]:
@@ -196,7 +239,7 @@ def withheld(viewer: User | None, project: Project) -> QuerySet[Video]:
 
     A voted video is never among them. A viewer of None is a command on the server.
     """
-    if viewer is None or not project.memberships.filter(user=viewer, labels=True).exists():
+    if viewer is None or not is_given_videos(viewer, project):
         return Video.objects.none()
     return project.videos.filter(could_be_given(viewer), stage__in=Video.UNFINISHED)
 

@@ -9,7 +9,8 @@ from django.conf import settings
 TASK = "clipjury.run_job"
 SQLITE_FILE = settings.HOME / "database" / "broker.sqlite3"
 
-app = Celery("clipjury", broker=settings.REDIS_URL or f"sqla+sqlite:///{SQLITE_FILE}")
+# Celery's Django fix-up would load every page into each worker, and import from the current folder.
+app = Celery("clipjury", broker=settings.REDIS_URL or f"sqla+sqlite:///{SQLITE_FILE}", fixups=[])
 app.conf.update(
     task_ignore_result=True,
     task_publish_retry=False,

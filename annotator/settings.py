@@ -122,8 +122,9 @@ DATA_UPLOAD_MAX_MEMORY_SIZE = 8 * 2**20
 AUTH_USER_MODEL = "annotator.User"
 AUTHENTICATION_BACKENDS = [
     "axes.backends.AxesStandaloneBackend",
-    "django.contrib.auth.backends.ModelBackend",
+    "annotator.logins.ModelBackend",
 ]
+SESSION_ENGINE = "annotator.logins"
 AUTH_PASSWORD_VALIDATORS = [
     {"NAME": f"django.contrib.auth.password_validation.{name}"}
     for name in ("MinimumLengthValidator", "CommonPasswordValidator")

@@ -1,9 +1,11 @@
-"""`bulk_create` for the rows that an import writes by the ten thousand under the write lock.
+"""Plain INSERTs and UPDATEs, for the writes that labellers and imports make under a lock.
 
 The ORM compiles every cell as an expression, which takes several times as long as storing it.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from functools import cache
+from itertools import chain
 from operator import attrgetter
 from typing import Any
 
@@ -20,37 +22,64 @@ _AS_THEY_ARE = (
 )
 
 
+@cache
+def _fields(model: type[models.Model]) -> dict[str, Any]:
+    return {field.name: field for field in model._meta.concrete_fields}
+
+
+@cache
+def _columns(model: type[models.Model], names: tuple[str, ...], pattern: str = "{}") -> str:
+    return ", ".join(pattern.format(f'"{_fields(model)[name].column}"') for name in names)
+
+
+def insert_values(
+    model: type[models.Model], names: Iterable[str], rows: Sequence[Sequence[Any]], tail: str = ""
+) -> list[Any]:
+    """Rows of values that are ready for the database. Gives what `tail` returns."""
+    names, returned = tuple(names), []
+    head = f'INSERT INTO "{model._meta.db_table}" ({_columns(model, names)}) VALUES '
+    places = f"({_columns(model, names, '%s')})"
+    for batch in batches(rows):
+        with connections["default"].cursor() as cursor:
+            cursor.execute(f"{head}{', '.join([places] * len(batch))} {tail}", [*chain(*batch)])
+            returned += cursor.fetchall() if cursor.description else []
+    return returned
+
+
 def insert(
     rows: Sequence[models.Model], unique: Sequence[str] = (), update: Sequence[str] = ()
 ) -> None:
     """With `unique`, a row that exists gets the `update` fields, and each object its `pk`."""
     if not rows:
         return
-    connection, meta = connections["default"], rows[0]._meta
-    quote = connection.ops.quote_name
-    fields: dict[str, Any] = {f.name: f for f in meta.concrete_fields if not f.primary_key}
-    columns = {name: quote(field.column) for name, field in fields.items()}
-    head = f"INSERT INTO {quote(meta.db_table)} ({', '.join(columns.values())}) VALUES "
-    values, tail = f"({', '.join(['%s'] * len(fields))})", ""
+    connection, model, tail = connections["default"], type(rows[0]), ""
+    fields = {name: field for name, field in _fields(model).items() if not field.auto_created}
     if unique:
-        key = ", ".join(columns[name] for name in unique)
-        changes = ", ".join(f"{columns[name]} = excluded.{columns[name]}" for name in update)
-        tail = f" ON CONFLICT ({key}) DO UPDATE SET {changes} RETURNING id, {key}"
-    with connection.cursor() as cursor:
-        for batch in batches(rows):
-            cells = [
-                map(attrgetter(field.attname), batch)
-                if isinstance(field, _AS_THEY_ARE)
-                else [
-                    field.get_db_prep_save(field.pre_save(row, True), connection) for row in batch
-                ]
-                for field in fields.values()
-            ]
+        key = _columns(model, tuple(unique))
+        changes = _columns(model, tuple(update), "{0} = excluded.{0}")
+        tail = (
+            f"ON CONFLICT ({key}) DO UPDATE SET {changes} RETURNING {model._meta.pk.column}, {key}"
+        )
+    cells = [
+        map(attrgetter(field.attname), rows)
+        if isinstance(field, _AS_THEY_ARE)
+        else [field.get_db_prep_save(field.pre_save(row, True), connection) for row in rows]
+        for field in fields.values()
+    ]
+    returned = insert_values(model, fields, list(zip(*cells, strict=True)), tail)
+    if unique:
+        ids = {tuple(key): pk for pk, *key in returned}
+        for row in rows:
+            row.pk = ids[tuple(getattr(row, fields[name].attname) for name in unique)]
+
+
+def assign(model: type[models.Model], ids: Sequence[int], **values: Any) -> None:
+    """Give these values to the rows with these IDs."""
+    connection = connections["default"]
+    head = f'UPDATE "{model._meta.db_table}" SET {_columns(model, tuple(values), "{} = %s")}'
+    cells = [_fields(model)[name].get_db_prep_save(v, connection) for name, v in values.items()]
+    for batch in batches(ids):
+        with connection.cursor() as cursor:
             cursor.execute(
-                head + ", ".join([values] * len(batch)) + tail,
-                [cell for row in zip(*cells, strict=True) for cell in row],
+                f"{head} WHERE id IN ({', '.join(['%s'] * len(batch))})", [*cells, *batch]
             )
-            if unique:
-                ids = {tuple(key): pk for pk, *key in cursor.fetchall()}
-                for row in batch:
-                    row.pk = ids[tuple(getattr(row, fields[name].attname) for name in unique)]

@@ -9,7 +9,9 @@ from django.utils import timezone
 
 from annotator import access
 from annotator.actions.ballots import store_ballots
-from annotator.actions.revote import changing, changing_video, lock, revote
+from annotator.actions.bulk import assign, insert
+from annotator.actions.revote import changing, changing_video, lock_video, revote
+from annotator.compiled import first
 from annotator.errors import Conflict, Locked
 from annotator.models import Assignment, Ballot, Note, Project, User, Video
 from annotator.queries import labelling as queries
@@ -30,69 +32,72 @@ class Draft:
     worked_ms: int = 0
 
 
-def take_next(labeller: User, project: Project, after: int | None = None) -> Video | None:
+def take_next(labeller: User, project: Project, after: int = 0) -> Video | None:
     """The video that this labeller holds, or a new one. `after` asks for a second, to preload."""
-    if not project.memberships.filter(user=labeller, labels=True).exists():
+    if not access.is_given_videos(labeller, project):
         raise ClipjuryError(
             "You are not given videos in this project. Leads and admins opt in on its first page."
         )
     _take_back_abandoned(project)
-    while True:
-        holds = queries.holds(labeller, project).exclude(video=after)
-        if hold := holds.select_related("video__media", "video__project").first():
-            return hold.video
-        video_id = queries.best_on_offer(labeller, project, but_not=after)
+    while not (held := queries.held_videos(labeller, project, after)):
+        video_id = queries.best_on_offer(labeller, project, after)
         if video_id is None:
             return None
         with transaction.atomic():
             # Someone else may have taken the last place since it was chosen.
-            if lock(project.videos.filter(pk=video_id, on_offer=True)):
-                _hold_place(labeller, video_id)
+            if (video := lock_video(video_id)) and video.on_offer:
+                _hold_place(labeller, video)
                 revote(project.pk, [video_id])
+    return first(queries.with_footage(held[0]))
 
 
-def _hold_place(labeller: User, video_id: int) -> None:
+def _hold_place(labeller: User, video: Video) -> None:
     hold = {"state": Assignment.State.HELD, "held_until": timezone.now() + UNTOUCHED_HOLD}
-    _, created = Assignment.objects.get_or_create(
-        video_id=video_id, labeller=labeller, defaults=hold
-    )
-    if not created:
-        own = Assignment.objects.filter(video=video_id, labeller=labeller)
-        own.filter(state=Assignment.State.LAPSED).update(**hold)
+    if not (own := queries.assignment(labeller, video)):
+        insert([Assignment(video=video, labeller=labeller, **hold)])
+    elif own.state == Assignment.State.LAPSED:
+        assign(Assignment, [own.pk], **hold)
 
 
 def _take_back_abandoned(project: Project) -> None:
-    abandoned = queries.abandoned(project)
-    if abandoned.exists():
-        with changing(project, project.videos.filter(pk__in=abandoned.values("video"))) as locked:
-            abandoned.filter(video__in=locked).update(state=Assignment.State.LAPSED)
+    now = timezone.now()
+    if video_ids := queries.abandoned_videos(project, now):
+        with changing(project, Video.objects.filter(pk__in=video_ids)) as locked:
+            abandoned = queries.abandoned(project, now).filter(video__in=locked)
+            abandoned.update(state=Assignment.State.LAPSED)
 
 
 def save_draft(labeller: User, video: Video, draft: Draft) -> Assignment:
     """Keep a draft, and with it the labeller's place."""
     with transaction.atomic():
-        lock(Video.objects.filter(pk=video.pk))
+        locked = lock_video(video.pk)
         assignment = _apply_draft(labeller, video, draft)
-        regained = assignment.state == Assignment.State.LAPSED and _is_on_offer(video)
+        regained = assignment.state == Assignment.State.LAPSED and locked and locked.on_offer
         if regained:
             assignment.state = Assignment.State.HELD
         now = timezone.now()
         assignment.held_until = max(assignment.held_until or now, now + STARTED_HOLD)
-        assignment.save()
+        _store(assignment)
         if regained:
             revote(video.project_id, [video.pk])
     # A long video must not cost its labeller the one that is preloaded.
     soon = now + UNTOUCHED_HOLD / 2
-    waiting = labeller.assignments.filter(state=Assignment.State.HELD, held_until__lt=soon)
-    waiting.update(held_until=now + UNTOUCHED_HOLD)
+    if waiting := queries.holds_ending(labeller, soon):
+        still = Assignment.objects.filter(pk__in=waiting, held_until__lt=soon)
+        still.update(held_until=now + UNTOUCHED_HOLD)
     return assignment
+
+
+def _store(assignment: Assignment) -> None:
+    names = ("state", "held_until", "sent_back", "draft", "watched", "version", "worked_ms")
+    assign(Assignment, [assignment.pk], **{name: getattr(assignment, name) for name in names})
 
 
 def submit_ballot(labeller: User, video: Video, draft: Draft) -> tuple[Assignment, Ballot]:
     """Hand in a ballot; the last one owed triggers the vote. Repeating it changes nothing."""
     with changing_video(video):
         assignment = _apply_draft(labeller, video, draft)
-        ballot = video.ballots.filter(labeller=labeller).first()
+        ballot = first(queries.ballots(labeller, video))
         has_place = (
             assignment.state == Assignment.State.HELD
             or video.on_offer
@@ -113,16 +118,12 @@ def submit_ballot(labeller: User, video: Video, draft: Draft) -> tuple[Assignmen
             )
             store_ballots(video.project, [ballot], imported=False)
         assignment.state, assignment.sent_back = Assignment.State.SUBMITTED, False
-        assignment.save()
+        _store(assignment)
     return assignment, ballot
 
 
-def _is_on_offer(video: Video) -> bool:
-    return Video.objects.filter(pk=video.pk, on_offer=True).exists()
-
-
 def _apply_draft(labeller: User, video: Video, draft: Draft) -> Assignment:
-    assignment = video.assignments.get(labeller=labeller)
+    assignment = queries.own_assignment(labeller, video)
     marks = checked_marks(video, draft.marks)
     if assignment.state == Assignment.State.SKIPPED:
         raise Conflict("You skipped this video, so it has gone to someone else.")
@@ -164,12 +165,12 @@ def checked_marks(video: Video, marks: Sequence[Mark[int]]) -> list[Mark[int]]:
 def skip(labeller: User, video: Video, reason: str, text: str = "") -> None:
     """A skip is no ballot: the place goes to someone else, and the leads get the reason."""
     with changing_video(video):
-        assignment = video.assignments.get(labeller=labeller)
+        assignment = queries.own_assignment(labeller, video)
         if assignment.state == Assignment.State.SUBMITTED:
             raise Conflict("You have already handed in a ballot for this video.")
         if assignment.state != Assignment.State.SKIPPED:
             assignment.state, assignment.sent_back = Assignment.State.SKIPPED, False
-            assignment.save()
+            _store(assignment)
             video.notes.create(author=labeller, skip_reason=reason, text=text)
 
 

@@ -4,10 +4,12 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
-from django.db import connection, transaction
+from django.db import transaction
 from django.db.models import QuerySet
 
-from annotator.actions.bulk import insert
+from annotator.actions.bulk import assign, insert, insert_values
+from annotator.compiled import compiled, first
+from annotator.errors import Conflict
 from annotator.models import (
     Assignment,
     Dispute,
@@ -23,11 +25,34 @@ from annotator.queries.records import Record, batches, labeller_ids, records
 from annotator.queries.totals import encode
 
 
+def _for_update(videos: QuerySet[Video]) -> QuerySet[Video]:
+    return videos.select_for_update(no_key=True, of=["self"]).order_by("pk")
+
+
 def lock(videos: QuerySet[Video]) -> list[int]:
     """Take the videos' row locks, always in one order. Whoever changes their ballots, assignments
     or rulings does this first: else, on PostgreSQL, two last submits would each count three."""
-    locked = videos.select_for_update(no_key=True, of=["self"]).order_by("pk")
-    return list(locked.values_list("pk", flat=True))
+    return list(_for_update(videos).values_list("pk", flat=True))
+
+
+@compiled
+def _locked(video_id: int) -> QuerySet[Video]:
+    return _for_update(Video.objects.filter(pk=video_id))
+
+
+def lock_video(video_id: int) -> Video | None:
+    """`lock` for one video, which it gives as it now is."""
+    return first(_locked(video_id))
+
+
+@compiled
+def _projects(project_id: int) -> QuerySet[Project]:
+    return Project.objects.filter(pk=project_id)
+
+
+@compiled
+def _tallies(video_ids: Sequence[int]) -> QuerySet[VideoTally, tuple[int, dict[str, int]]]:
+    return VideoTally.objects.filter(video__in=video_ids).values_list("video", "counts")
 
 
 @contextmanager
@@ -43,7 +68,10 @@ def changing(project: Project, videos: QuerySet[Video]) -> Iterator[list[int]]:
 def changing_video(video: Video) -> Iterator[None]:
     """`changing` for one video, which the block finds up to date."""
     with transaction.atomic():
-        video.refresh_from_db(from_queryset=Video.objects.select_for_update(no_key=True))
+        if not (fresh := lock_video(video.pk)):
+            raise Conflict(f"{video} was deleted just now.")
+        vars(video).update(vars(fresh))
+        (video.project,) = _projects(video.project_id)
         yield
         revote(video.project_id, [video.pk])
 
@@ -51,7 +79,7 @@ def changing_video(video: Video) -> Iterator[None]:
 def revote(project_id: int, video_ids: Sequence[int]) -> None:
     """Bring locked videos' standing, instances and disputes, and the totals, up to date."""
     # Read after the locks, so that a change of settings which held them is seen.
-    project = Project.objects.get(pk=project_id)
+    (project,) = _projects(project_id)
     labellers = labeller_ids(project)
     change: Counter[str] = Counter()
     for batch in batches(video_ids):
@@ -60,8 +88,7 @@ def revote(project_id: int, video_ids: Sequence[int]) -> None:
 
 
 def _revote_batch(project: Project, labellers: set[int], batch: list[Record]) -> Counter[str]:
-    stored = VideoTally.objects.filter(video__in=[record.video.pk for record in batch])
-    old_counts = dict(stored.values_list("video", "counts"))
+    old_counts = dict(_tallies([record.video.pk for record in batch]))
     change: Counter[str] = Counter()
     standings: defaultdict[Standing, list[int]] = defaultdict(list)
     lapsed, instances, disputes, tallies = [], [], [], []
@@ -79,17 +106,14 @@ def _revote_batch(project: Project, labellers: set[int], batch: list[Record]) ->
             change.subtract(old_counts.get(video.pk, {}))
 
     for standing, video_ids in standings.items():
-        Video.objects.filter(pk__in=video_ids).update(**standing._asdict())
-    if lapsed:
-        Assignment.objects.filter(pk__in=lapsed).update(state=Assignment.State.LAPSED)
+        assign(Video, video_ids, **standing._asdict())
+    assign(Assignment, lapsed, state=Assignment.State.LAPSED)
     if were_voted := [r.video.pk for r in batch if r.video.stage == Video.Stage.VOTED]:
         Instance.objects.filter(video__in=were_voted).delete()
         Dispute.objects.filter(video__in=were_voted).delete()
     insert(instances)
-    Dispute.objects.bulk_create(disputes)
-    VideoTally.objects.bulk_create(
-        tallies, update_conflicts=True, unique_fields=["video"], update_fields=["counts"]
-    )
+    insert(disputes)
+    insert(tallies, unique=["video"], update=["counts"])
     _note_bases(batch)
     return change
 
@@ -102,29 +126,21 @@ def _note_bases(batch: list[Record]) -> None:
             if not ruling.basis:
                 by_basis[ruling_basis(record, ruling)].append(ruling.pk)
     for basis, ruling_ids in by_basis.items():
-        for some in batches(ruling_ids):
-            Ruling.objects.filter(pk__in=some).update(basis=basis)
+        assign(Ruling, ruling_ids, basis=basis)
 
 
 def forget(project: Project, video_ids: Sequence[int]) -> None:
     """Take locked videos out of the totals, before they are deleted."""
     change: Counter[str] = Counter()
     for batch in batches(video_ids):
-        for counts in VideoTally.objects.filter(video__in=batch).values_list("counts", flat=True):
+        for _, counts in _tallies(batch):
             change.subtract(counts)
     _add_to_totals(project, change)
 
 
 def _add_to_totals(project: Project, change: Counter[str]) -> None:
     # The ORM's upsert can only overwrite. Sorted keys keep two transactions from deadlocking.
-    table = Total._meta.db_table
     rows = [(project.pk, key, value) for key, value in sorted(change.items()) if value]
-    with connection.cursor() as cursor:
-        for batch in batches(rows):
-            cursor.execute(
-                f"INSERT INTO {table} (project_id, key, value) "
-                f"VALUES {', '.join(['(%s, %s, %s)'] * len(batch))} "
-                "ON CONFLICT (project_id, key) "
-                f"DO UPDATE SET value = {table}.value + excluded.value",
-                [cell for row in batch for cell in row],
-            )
+    total = f"{Total._meta.db_table}.value + excluded.value"
+    add = f"ON CONFLICT (project_id, key) DO UPDATE SET value = {total}"
+    insert_values(Total, ["project", "key", "value"], rows, add)

@@ -51,8 +51,12 @@ class TaskSerializer(serializers.Serializer):
     progress = ProgressSerializer()
 
 
+# Made once: making a serializer takes longer than the request that uses it.
+_TASK = TaskSerializer()
+
+
 def task_data(labeller: User, video: Video) -> dict[str, Any]:
-    return TaskSerializer(queries.task(labeller, video)).data
+    return _TASK.to_representation(queries.task(labeller, video))
 
 
 class NextSerializer(serializers.Serializer):
@@ -69,7 +73,11 @@ class DraftSerializer(serializers.Serializer):
     )
 
 
-def _own_draft(labeller: User, body: dict[str, Any]) -> labelling.Draft:
+_DRAFT = DraftSerializer()
+
+
+def _own_draft(labeller: User, request: Request) -> labelling.Draft:
+    body = _DRAFT.to_internal_value(request.data)
     # On a shared computer, an editor left open goes on saving after someone else has logged in.
     if body.pop("labeller_id", labeller.pk) != labeller.pk:
         raise NotAuthenticated("These marks are someone else's. Log in as them to save them.")
@@ -125,7 +133,7 @@ class Draft(Endpoint):
     def put(self, request: Request, video_id: int) -> Response:
         """Save your marks without handing them in."""
         video = access.video_to_label(self.user, video_id)
-        draft = _own_draft(self.user, self.valid(DraftSerializer))
+        draft = _own_draft(self.user, request)
         saved = labelling.save_draft(self.user, video, draft)
         has_place = saved.state != Assignment.State.LAPSED
         return Response({"version": saved.version, "has_place": has_place})
@@ -136,7 +144,7 @@ class Ballot(Endpoint):
     def post(self, request: Request, video_id: int) -> Response:
         """Hand in your ballot, or revise it. No marks means "watched, nothing here"."""
         video = access.video_to_label(self.user, video_id)
-        draft = _own_draft(self.user, self.valid(DraftSerializer))
+        draft = _own_draft(self.user, request)
         saved, ballot = labelling.submit_ballot(self.user, video, draft)
         counted = ballot.status == ballot.Status.COUNTED
         return Response({"version": saved.version, "revision": ballot.revision, "counted": counted})

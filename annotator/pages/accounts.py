@@ -66,7 +66,7 @@ class JoinForm(forms.Form):
 
 
 def _sign_in(request: HttpRequest, user: User) -> HttpResponse:
-    auth.login(request, user, "django.contrib.auth.backends.ModelBackend")
+    auth.login(request, user, "annotator.logins.ModelBackend")
     return redirect("home")
 
 

@@ -67,7 +67,7 @@ def new_project(request: Request) -> HttpResponse:
 @require_safe
 def overview(request: Request, project_id: int) -> HttpResponse:
     project = access.project(request.user, project_id, Role.LABELLER)
-    member = labelling.membership(request.user, project)
+    member = access.membership(request.user, project)
     context: dict[str, Any] = {"project": project, "labels": bool(member and member.labels)}
     if context["labels"]:
         context |= _for_labeller(request.user, project)

@@ -15,6 +15,7 @@ from django.core.management.color import no_style
 from django.db import connection
 from django.db.models import Field, Model
 
+from annotator.actions.bulk import insert_values
 from annotator.queries.records import BATCH
 
 APPS = ("annotator", "knox")
@@ -55,14 +56,10 @@ def load(model: type[Model], lines: Iterable[str | bytes]) -> None:
     rows = map(json.loads, lines)
     by_name = {field.attname: field for field in model._meta.concrete_fields}
     fields = [by_name[name] for name in next(rows)]
-    quote = connection.ops.quote_name
-    columns = ", ".join(quote(str(field.column)) for field in fields)
-    insert = f"INSERT INTO {quote(model._meta.db_table)} ({columns}) VALUES "
-    places = f"({', '.join(['%s'] * len(fields))})"
+    while batch := list(islice(rows, BATCH)):
+        cells = [[_cell(*pair) for pair in zip(fields, row, strict=True)] for row in batch]
+        insert_values(model, [field.name for field in fields], cells)
     with connection.cursor() as cursor:
-        while batch := list(islice(rows, BATCH)):
-            cells = [_cell(*pair) for row in batch for pair in zip(fields, row, strict=True)]
-            cursor.execute(insert + ", ".join([places] * len(batch)), cells)
         for statement in connection.ops.sequence_reset_sql(no_style(), [model]):
             cursor.execute(statement)
 

@@ -2,6 +2,7 @@ from typing import NamedTuple
 
 from django.db.models import QuerySet
 
+from annotator import access
 from annotator.models import Example, Guideline, Project, User, Video
 
 
@@ -26,9 +27,10 @@ def changes(old: Guideline, new: Guideline) -> list[Change]:
 
 
 def unread_changes(labeller: User, project: Project) -> list[Change]:
-    behind = project.memberships.filter(user=labeller, guideline_read__lt=project.guideline_version)
-    read = behind.values_list("guideline_read", flat=True).first()
-    return changes(project.guidelines.get(version=read), current(project)) if read else []
+    member = access.membership(labeller, project)
+    if not member or member.guideline_read >= project.guideline_version:
+        return []
+    return changes(project.guidelines.get(version=member.guideline_read), current(project))
 
 
 def examples(project: Project) -> QuerySet[Example]:

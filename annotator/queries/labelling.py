@@ -1,14 +1,16 @@
 """What a labeller is shown."""
 
 from dataclasses import dataclass
+from datetime import datetime
 
-from django.db.models import QuerySet
-from django.utils import timezone
+from django.db.models import Exists, OuterRef, QuerySet
 
 from annotator import access
-from annotator.models import Assignment, Ballot, Membership, Note, Project, User, Video
+from annotator.compiled import compiled, first
+from annotator.errors import Conflict
+from annotator.models import Assignment, Ballot, Note, Project, User, Video
 from annotator.queries import guidelines
-from annotator.queries.records import of_project
+from annotator.queries.records import BATCH, of_project
 from annotator.queries.totals import totals
 
 
@@ -34,11 +36,33 @@ class Task:
         return self.assignment.message if self.assignment.sent_back else ""
 
 
+@compiled
+def _assignments(labeller: User, video_id: int) -> QuerySet[Assignment]:
+    return Assignment.objects.filter(video=video_id, labeller=labeller)
+
+
+def assignment(labeller: User, video: Video) -> Assignment | None:
+    if found := first(_assignments(labeller, video.pk)):
+        found.video = video
+    return found
+
+
+def own_assignment(labeller: User, video: Video) -> Assignment:
+    if not (found := assignment(labeller, video)):
+        raise Conflict(f"{video} was deleted just now.")
+    return found
+
+
+@compiled
+def ballots(labeller: User, video: Video) -> QuerySet[Ballot]:
+    return Ballot.objects.filter(video=video, labeller=labeller)
+
+
 def task(labeller: User, video: Video) -> Task:
-    assignment = video.assignments.get(labeller=labeller)
+    own = own_assignment(labeller, video)
     return Task(
-        assignment,
-        access.ballot_is_locked(assignment),
+        own,
+        access.ballot_is_locked(own),
         guidelines.unread_changes(labeller, video.project),
         progress(labeller, video.project),
     )
@@ -50,34 +74,59 @@ def progress(labeller: User, project: Project) -> Progress:
     return Progress(counts[done], counts["on_offer",] - counts[spent] + counts[holds])
 
 
-def membership(user: User, project: Project) -> Membership | None:
-    return project.memberships.filter(user=user).first()
-
-
-def holds(labeller: User, project: Project) -> QuerySet[Assignment]:
+@compiled
+def held_videos(labeller: User, project: Project, but_not: int) -> QuerySet[Assignment, int]:
     """The one being worked on comes before the one that was preloaded."""
-    return Assignment.objects.filter(
-        labeller=labeller, state=Assignment.State.HELD, video__project=project
-    ).order_by("-worked_ms", "-version", "id")
+    holds = Assignment.objects.filter(
+        of_project(project), labeller=labeller, state=Assignment.State.HELD
+    )
+    in_order = holds.exclude(video=but_not).order_by("-worked_ms", "-version", "id")
+    return in_order.values_list("video", flat=True)[:1]
 
 
-def abandoned(project: Project) -> QuerySet[Assignment]:
+@compiled
+def with_footage(video_id: int) -> QuerySet[Video]:
+    return Video.objects.filter(pk=video_id).select_related("media", "project")
+
+
+def abandoned(project: Project, now: datetime) -> QuerySet[Assignment]:
     return Assignment.objects.filter(
-        state=Assignment.State.HELD, held_until__lt=timezone.now(), video__project=project
+        of_project(project), state=Assignment.State.HELD, held_until__lt=now
     )
 
 
-def best_on_offer(labeller: User, project: Project, but_not: int | None) -> int | None:
+@compiled
+def abandoned_videos(project: Project, now: datetime) -> QuerySet[Assignment, int]:
+    return abandoned(project, now).values_list("video", flat=True)[:BATCH]
+
+
+@compiled
+def holds_ending(labeller: User, before: datetime) -> QuerySet[Assignment, int]:
+    holds = Assignment.objects.filter(labeller=labeller, state=Assignment.State.HELD)
+    return holds.filter(held_until__lt=before).values_list("pk", flat=True)
+
+
+def _offered(labeller: User, project: Project, but_not: int) -> QuerySet[Video]:
+    videos = Video.objects.filter(access.could_be_given(labeller), project=project, on_offer=True)
+    return videos.exclude(pk=but_not)
+
+
+@compiled
+def _drafted(labeller: User, project: Project, but_not: int) -> QuerySet[Assignment, int]:
+    lapsed = Assignment.objects.filter(labeller=labeller, state=Assignment.State.LAPSED)
+    offered = Exists(_offered(labeller, project, but_not).filter(pk=OuterRef("video")))
+    return lapsed.filter(offered, version__gt=0).order_by("id").values_list("video", flat=True)[:1]
+
+
+@compiled
+def _foremost(labeller: User, project: Project, but_not: int) -> QuerySet[Video, int]:
+    order = ("-practice", "-places_taken", "-priority", "-promise", "id")
+    return _offered(labeller, project, but_not).order_by(*order).values_list("pk", flat=True)[:1]
+
+
+def best_on_offer(labeller: User, project: Project, but_not: int) -> int | None:
     """Their own unfinished draft; else practice, started videos, priority, a model's order."""
-    offered = project.videos.filter(access.could_be_given(labeller), on_offer=True)
-    video_ids = offered.exclude(pk=but_not or 0).values_list("pk", flat=True)
-    lapsed = labeller.assignments.filter(state=Assignment.State.LAPSED, version__gt=0)
-    drafted = list(lapsed.filter(video__on_offer=True).values_list("video", flat=True))
-    own = video_ids.filter(pk__in=drafted).first() if drafted else None
-    return (
-        own
-        or video_ids.order_by("-practice", "-places_taken", "-priority", "-promise", "id").first()
-    )
+    return first(_drafted(labeller, project, but_not) or _foremost(labeller, project, but_not))
 
 
 def own_ballots(labeller: User, project: Project) -> QuerySet[Ballot]:

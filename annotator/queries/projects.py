@@ -3,6 +3,7 @@
 from django.db.models import Exists, OuterRef, QuerySet
 from knox.models import AuthToken
 
+from annotator.compiled import compiled
 from annotator.models import Ballot, LabelClass, Membership, Project, User
 from annotator.queries.records import of_project
 from clipjury.errors import ClipjuryError
@@ -22,9 +23,14 @@ def classes(project: Project) -> list[LabelClass]:
     return list(project.classes.current())
 
 
+@compiled
+def _mergers(project: Project) -> QuerySet[LabelClass, tuple[int, int | None]]:
+    return LabelClass.objects.filter(project=project).values_list("pk", "merged_into")
+
+
 def current_class_ids(project: Project) -> dict[int, int]:
     """Every class ID that the project has had, to the ID that it has now."""
-    return {pk: into or pk for pk, into in project.classes.values_list("pk", "merged_into")}
+    return {pk: into or pk for pk, into in _mergers(project)}
 
 
 def members(project: Project) -> QuerySet[Membership]:

@@ -3,11 +3,21 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
-from django.db.models import Exists, OuterRef
+from django.db.models import Exists, OuterRef, QuerySet
 
-from annotator.models import Assignment, Ballot, Project, Reference, Ruling, Sighting, Video
+from annotator.compiled import compiled
+from annotator.models import (
+    Assignment,
+    Ballot,
+    Membership,
+    Project,
+    Reference,
+    Ruling,
+    Sighting,
+    Video,
+)
 from clipjury.algorithms import vote
 from clipjury.algorithms.segments import Mark, reach_edges
 
@@ -59,22 +69,57 @@ class Record:
 
 
 def records(video_ids: Sequence[int]) -> list[Record]:
-    found = {video.pk: Record(video) for video in Video.objects.filter(pk__in=video_ids)}
-    counted = Ballot.objects.filter(video__in=found, status=Ballot.Status.COUNTED, set_aside=False)
-    for video_id, labeller_id, marks in counted.values_list("video", "labeller", "marks"):
+    found = {video.pk: Record(video) for video in _videos(video_ids)}
+    ids = list(found)
+    for video_id, labeller_id, marks in _counted_ballots(ids):
         found[video_id].ballots[labeller_id] = marks
-    places = Assignment.objects.filter(video__in=found)
-    for video_id, *place in places.values_list("video", *Place._fields):
+    for video_id, *place in _places(ids):
         found[video_id].places.append(Place(*place))
-    for video_id, user_id in Sighting.objects.filter(video__in=found).values_list("video", "user"):
+    for video_id, user_id in _sightings(ids):
         found[video_id].seen_by.add(user_id)
-    for ruling in Ruling.objects.filter(video__in=found, undone_at=None):
+    for ruling in _rulings_in_force(ids):
         found[ruling.video_id].rulings.append(ruling)
-    for video_id, marks in Reference.objects.filter(video__in=found).values_list("video", "marks"):
+    for video_id, marks in _references(ids):
         found[video_id].reference = marks
     return list(found.values())
 
 
 def labeller_ids(project: Project) -> set[int]:
     """The members who are given videos."""
-    return set(project.memberships.filter(labels=True).values_list("user", flat=True))
+    return set(_labeller_ids(project))
+
+
+@compiled
+def _videos(ids: Sequence[int]) -> QuerySet[Video]:
+    return Video.objects.filter(pk__in=ids)
+
+
+@compiled
+def _counted_ballots(ids: list[int]) -> QuerySet[Ballot, tuple[Any, ...]]:
+    counted = Ballot.objects.filter(video__in=ids, status=Ballot.Status.COUNTED, set_aside=False)
+    return counted.values_list("video", "labeller", "marks")
+
+
+@compiled
+def _places(ids: list[int]) -> QuerySet[Assignment, tuple[Any, ...]]:
+    return Assignment.objects.filter(video__in=ids).values_list("video", *Place._fields)
+
+
+@compiled
+def _sightings(ids: list[int]) -> QuerySet[Sighting, tuple[int, int]]:
+    return Sighting.objects.filter(video__in=ids).values_list("video", "user")
+
+
+@compiled
+def _rulings_in_force(ids: list[int]) -> QuerySet[Ruling]:
+    return Ruling.objects.filter(video__in=ids, undone_at=None)
+
+
+@compiled
+def _references(ids: list[int]) -> QuerySet[Reference, tuple[Any, ...]]:
+    return Reference.objects.filter(video__in=ids).values_list("video", "marks")
+
+
+@compiled
+def _labeller_ids(project: Project) -> QuerySet[Membership, int]:
+    return Membership.objects.filter(project=project, labels=True).values_list("user", flat=True)

@@ -4,7 +4,10 @@ import json
 from collections import Counter
 from functools import lru_cache
 
-from annotator.models import Project
+from django.db.models import QuerySet
+
+from annotator.compiled import compiled
+from annotator.models import Project, Total
 from clipjury.algorithms.agreement import Key
 
 
@@ -13,9 +16,13 @@ def encode(key: Key) -> str:
     return json.dumps(key, separators=(",", ":"))
 
 
+@compiled
+def _rows(project: Project, keys: list[str] | None) -> QuerySet[Total, tuple[str, int]]:
+    rows = Total.objects.filter(project=project).exclude(value=0)
+    return (rows if keys is None else rows.filter(key__in=keys)).values_list("key", "value")
+
+
 def totals(project: Project, *keys: Key) -> Counter[Key]:
     """The given totals, or all of them."""
-    rows = project.totals.exclude(value=0)
-    if keys:
-        rows = rows.filter(key__in=[encode(key) for key in keys])
-    return Counter({tuple(json.loads(k)): value for k, value in rows.values_list("key", "value")})
+    rows = _rows(project, [encode(key) for key in keys] or None)
+    return Counter({tuple(json.loads(key)): value for key, value in rows})

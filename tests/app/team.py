@@ -96,7 +96,7 @@ class Team:
     def client(self, user):
         client = Client()
         if user:
-            client.force_login(user, "django.contrib.auth.backends.ModelBackend")
+            client.force_login(user, "annotator.logins.ModelBackend")
         return client
 
     def api(self, user, method, path, body=None):

@@ -104,7 +104,7 @@ def test_a_token_is_stored_hashed_and_can_be_revoked(team):
 
 def test_a_session_needs_its_csrf_token_to_write(team):
     client = Client(enforce_csrf_checks=True)
-    client.force_login(team.labellers[0], "django.contrib.auth.backends.ModelBackend")
+    client.force_login(team.labellers[0], "annotator.logins.ModelBackend")
     assert client.post(f"/api/v1/projects/{team.project.pk}/next/").status_code == 403
 
 
