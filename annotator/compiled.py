@@ -12,11 +12,7 @@ from typing import Any, ParamSpec, TypeVar
 from django.core.exceptions import EmptyResultSet
 from django.db import DEFAULT_DB_ALIAS, connection
 from django.db.models import Expression, Model, QuerySet
-from django.db.models.query import (  # type: ignore[attr-defined]
-    FlatValuesListIterable,
-    ModelIterable,
-    get_related_populators,
-)
+from django.db.models.query import FlatValuesListIterable, ModelIterable, get_related_populators
 
 P = ParamSpec("P")
 Row = TypeVar("Row")
@@ -50,8 +46,8 @@ class _Slot(Expression):
         super().__init__()
         self.position, self.length, self.is_superuser = position, length, is_superuser
 
-    def as_sql(self, compiler: Any, connection: Any) -> tuple[str, list[Any]]:
-        return ", ".join(["%s"] * self.length), [self]
+    def as_sql(self, compiler: Any, connection: Any) -> tuple[str, tuple[Any, ...]]:
+        return ", ".join(["%s"] * self.length), (self,)
 
 
 def _stand_in(position: int, value: Any) -> Any:
@@ -91,7 +87,7 @@ class _Statement:
             return tuple
         select, described = self.compiler.select, self.compiler.klass_info
         names = [select[index][0].target.attname for index in described["select_fields"]]
-        related = get_related_populators(described, select, DEFAULT_DB_ALIAS)
+        related = get_related_populators(described, select, DEFAULT_DB_ALIAS)  # type: ignore[call-arg]
 
         def make(row: list[Any]) -> Model:
             made = queryset.model.from_db(DEFAULT_DB_ALIAS, names, row[: len(names)])

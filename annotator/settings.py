@@ -1,4 +1,4 @@
-"""One set of settings for every set-up; the environment chooses. See docs/admin.md."""
+"""One set of settings for every set-up; the environment chooses. See docs/settings.md."""
 
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -7,15 +7,16 @@ import environ
 import platformdirs
 from csp.constants import NONE, SELF
 
+from annotator import environment
 from annotator.home import make_home, secret_key
 
-env = environ.Env()
+env = environment.read()
 
-HOME = make_home(Path(env.str("CLIPJURY_HOME", "") or platformdirs.user_data_dir("clipjury")))
-SECRET_KEY = env.str("CLIPJURY_SECRET_KEY", "") or secret_key(HOME)
+HOME = make_home(Path(env.CLIPJURY_HOME or platformdirs.user_data_dir("clipjury")))
+SECRET_KEY = env.CLIPJURY_SECRET_KEY or secret_key(HOME)
 DEBUG = False
 
-PUBLIC_URL = env.str("CLIPJURY_URL", "").rstrip("/")
+PUBLIC_URL = env.CLIPJURY_URL.rstrip("/")
 # Any host name will do on a local network: no link that leaves the server is built from it.
 ALLOWED_HOSTS = [urlsplit(PUBLIC_URL).hostname, "localhost", "127.0.0.1"] if PUBLIC_URL else ["*"]
 CSRF_TRUSTED_ORIGINS = [PUBLIC_URL] if PUBLIC_URL else []
@@ -32,8 +33,10 @@ else:
     SECURE_CROSS_ORIGIN_OPENER_POLICY = None
 
 SQLITE_FILE = HOME / "database" / "clipjury.sqlite3"
-if env.str("DATABASE_URL", ""):
-    DATABASES = {"default": {**env.db_url(), "CONN_HEALTH_CHECKS": True}}
+if env.DATABASE_URL:
+    DATABASES = {
+        "default": {**environ.Env.db_url_config(env.DATABASE_URL), "CONN_HEALTH_CHECKS": True}
+    }
 else:
     DATABASES = {"default": {"ENGINE": "django.db.backends.sqlite3", "NAME": SQLITE_FILE}}
 DATABASES["default"]["CONN_MAX_AGE"] = None
@@ -46,18 +49,18 @@ if DATABASES["default"]["ENGINE"].endswith("sqlite3"):
     }
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
-REDIS_URL = env.str("REDIS_URL", "")
-TRAIN_PROCESSES = max(1, env.int("CLIPJURY_TRAIN_PROCESSES", 1))  # one for each GPU to use
-S3_BUCKET = env.str("CLIPJURY_S3_BUCKET", "")
-CACHE_BYTES = round(env.float("CLIPJURY_CACHE_GB", 50) * 10**9)
-JOB_LEASE_S = env.int("CLIPJURY_LEASE_SECONDS", 30)
-METRICS_TOKEN = env.str("CLIPJURY_METRICS_TOKEN", "")
+REDIS_URL = env.REDIS_URL
+TRAIN_PROCESSES = env.CLIPJURY_TRAIN_PROCESSES  # one for each GPU to use
+S3_BUCKET = env.CLIPJURY_S3_BUCKET
+CACHE_BYTES = round(env.CLIPJURY_CACHE_GB * 10**9)
+JOB_LEASE_S = env.CLIPJURY_LEASE_SECONDS
+METRICS_TOKEN = env.CLIPJURY_METRICS_TOKEN
 
 # A mailed link must not take its host from the request, so mail needs CLIPJURY_URL as well.
-CAN_MAIL = bool(PUBLIC_URL and env.str("CLIPJURY_EMAIL_URL", ""))
+CAN_MAIL = bool(PUBLIC_URL and env.CLIPJURY_EMAIL_URL)
 if CAN_MAIL:
-    globals().update(env.email_url("CLIPJURY_EMAIL_URL"))
-    DEFAULT_FROM_EMAIL = env.str("CLIPJURY_EMAIL_FROM", f"clipjury@{ALLOWED_HOSTS[0]}")
+    globals().update(environ.Env.email_url_config(env.CLIPJURY_EMAIL_URL))
+    DEFAULT_FROM_EMAIL = env.CLIPJURY_EMAIL_FROM or f"clipjury@{ALLOWED_HOSTS[0]}"
     EMAIL_TIMEOUT = 20
 
 INSTALLED_APPS = [
@@ -181,6 +184,6 @@ LOGGING = {
     "disable_existing_loggers": False,
     "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
     "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
-    "root": {"handlers": ["stderr"], "level": env.str("CLIPJURY_LOG_LEVEL", "WARNING")},
+    "root": {"handlers": ["stderr"], "level": env.CLIPJURY_LOG_LEVEL},
     "loggers": {"django": {"level": "ERROR"}},
 }

@@ -36,7 +36,8 @@ def insert_values(
     model: type[models.Model], names: Iterable[str], rows: Sequence[Sequence[Any]], tail: str = ""
 ) -> list[Any]:
     """Rows of values that are ready for the database. Gives what `tail` returns."""
-    names, returned = tuple(names), []
+    names = tuple(names)
+    returned: list[Any] = []
     head = f'INSERT INTO "{model._meta.db_table}" ({_columns(model, names)}) VALUES '
     places = f"({_columns(model, names, '%s')})"
     for batch in batches(rows):

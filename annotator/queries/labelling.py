@@ -74,13 +74,17 @@ def progress(labeller: User, project: Project) -> Progress:
     return Progress(counts[done], counts["on_offer",] - counts[spent] + counts[holds])
 
 
+def holds(labeller: User, project: Project) -> QuerySet[Assignment]:
+    held = Assignment.objects.filter(labeller=labeller, state=Assignment.State.HELD)
+    return held.filter(of_project(project))
+
+
 @compiled
 def held_videos(labeller: User, project: Project, but_not: int) -> QuerySet[Assignment, int]:
     """The one being worked on comes before the one that was preloaded."""
-    holds = Assignment.objects.filter(
-        of_project(project), labeller=labeller, state=Assignment.State.HELD
+    in_order = (
+        holds(labeller, project).exclude(video=but_not).order_by("-worked_ms", "-version", "id")
     )
-    in_order = holds.exclude(video=but_not).order_by("-worked_ms", "-version", "id")
     return in_order.values_list("video", flat=True)[:1]
 
 
@@ -102,8 +106,8 @@ def abandoned_videos(project: Project, now: datetime) -> QuerySet[Assignment, in
 
 @compiled
 def holds_ending(labeller: User, before: datetime) -> QuerySet[Assignment, int]:
-    holds = Assignment.objects.filter(labeller=labeller, state=Assignment.State.HELD)
-    return holds.filter(held_until__lt=before).values_list("pk", flat=True)
+    held = Assignment.objects.filter(labeller=labeller, state=Assignment.State.HELD)
+    return held.filter(held_until__lt=before).values_list("pk", flat=True)
 
 
 def _offered(labeller: User, project: Project, but_not: int) -> QuerySet[Video]:

@@ -28,6 +28,8 @@ class Command(DataCommand):
         parser.add_argument("--name", help="NAME@HOST, as shown to admins")
 
     def handle(self, *, queue: str, jobs: int | None, name: str | None, **options: Any) -> None:
+        if jobs is not None and jobs < 1:
+            raise ClipjuryError("--jobs must be at least 1.")
         if options["check"]:
             if not workers().filter(queue=queue, name__endswith=f"@{socket.gethostname()}"):
                 raise ClipjuryError(f"No {queue} worker on this machine has reported lately.")
