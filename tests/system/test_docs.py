@@ -115,7 +115,10 @@ def check_docker(compose, *words):
     if not shutil.which("docker-compose"):
         pytest.skip("needs docker-compose: micromamba install -c conda-forge docker-compose")
     assert compose == "compose"
-    subprocess.run(["docker-compose", *words, "--help"], cwd=ROOT, check=True, capture_output=True)
+    # Its options are parsed, and nothing is started. Any later, `run` would pass --help on.
+    end = 1 + next(index for index, word in enumerate(words) if word in ("up", "run"))
+    command = ["docker-compose", *words[:end], "--help", *words[end:]]
+    subprocess.run(command, cwd=ROOT, check=True, capture_output=True)
 
 
 def check_pytest(option, marker):
