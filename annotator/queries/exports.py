@@ -77,8 +77,9 @@ def instances(
         rows = Instance.objects.filter(video__in=[video.id for video in batch]).values_list(
             "video", "start_ms", "end_ms", "label_class", "support", "ballots", "ruled"
         )
-        for video_id, start_ms, end_ms, class_id, *rest in rows:
-            found[video_id].append(InstanceRow(start_ms, end_ms, names[class_id], *rest))
+        for video_id, start_ms, end_ms, class_id, support, voters, ruled in rows:
+            row = InstanceRow(start_ms, end_ms, names[class_id], support, voters, ruled)
+            found[video_id].append(row)
         yield from ((video, sorted(found[video.id])) for video in batch)
 
 

@@ -79,6 +79,7 @@ def test_member_prints_a_link_and_token_a_token_and_nothing_else(site):
     ("arguments", "complaint"),
     [
         (["vote", "absent.csv"], "absent.csv"),
+        (["split", "marks.csv"], "holds marks"),
         (["export", "Nowhere", "table"], "no project called 'Nowhere'"),
         (["project", "Twins", "--classes", "a,A"], "already a class"),
         (["token", "nobody"], "Nobody is called"),

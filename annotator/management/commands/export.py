@@ -1,6 +1,6 @@
 import os
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -8,6 +8,7 @@ from typing import Any
 from django.core.management.base import CommandParser
 
 from annotator.management.base import DataCommand
+from annotator.management.foreground import progress_bar
 from annotator.pipelines.build_exports import of_numbered_build
 from annotator.pipelines.exports import FORMATS
 from annotator.queries import projects
@@ -15,12 +16,13 @@ from clipjury.errors import ClipjuryError
 
 
 class Command(DataCommand):
-    help = "Export a project's labels."
+    help = "Export a project's labels, or a build's samples."
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("project")
-        parser.add_argument("format", choices=FORMATS)
-        parser.add_argument("--out", type=Path, help="standard output if left out")
+        formats = " ".join(f"[{kind}] {each.description}" for kind, each in FORMATS.items())
+        parser.add_argument("format", choices=FORMATS, metavar="format", help=formats)
+        parser.add_argument("--out", type=Path, help="a file or folder; else standard output")
         parser.add_argument("--build", type=int, metavar="N", help="in place of the latest")
 
     def handle(self, *, out: Path | None, **options: Any) -> None:
@@ -35,11 +37,21 @@ class Command(DataCommand):
         else:
             export = of_numbered_build(project, kind, options["build"])
         if out:
-            _save(export.pieces, out)
+            _save(_counted(export.pieces), out)
         else:
             sys.stdout.buffer.writelines(export.pieces)
         for note in export.notes:
             self.say(note)
+
+
+def _counted(pieces: Iterable[bytes]) -> Iterator[bytes]:
+    """Under a bar with no end, since an export's size is not known beforehand."""
+    with progress_bar() as bar:
+        task, size_bytes = bar.add_task("Exporting", total=None), 0
+        for piece in pieces:
+            size_bytes += len(piece)
+            bar.update(task, description=f"Exporting: {size_bytes / 10**6:,.0f} MB")
+            yield piece
 
 
 def _save(pieces: Iterable[bytes], out: Path) -> None:

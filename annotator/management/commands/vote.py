@@ -4,6 +4,7 @@ from django.core.management.base import CommandParser
 
 from annotator.management.base import FileCommand, add_label_file, read_options
 from clipjury.algorithms.vote import Rules, vote
+from clipjury.errors import ClipjuryError
 from clipjury.formats.marks import COLUMNS, marks_of
 from clipjury.formats.sheet import csv_lines
 from clipjury.formats.table import table_lines
@@ -17,11 +18,20 @@ class Command(FileCommand):
         add_label_file(parser)
         parser.add_argument("--disputes", action="store_true", help="write the queued disputes")
         parser.add_argument("--unanimous", action="store_true", help="a majority is not enough")
-        parser.add_argument("--split-slivers", action="store_true", help="at their middle")
-        parser.add_argument("--sample", default="2", metavar="SECONDS", help="its length (2)")
+        parser.add_argument(
+            "--split-slivers", action="store_true", help="share them at their middle"
+        )
+        parser.add_argument(
+            "--sample",
+            default="2",
+            metavar="SECONDS",
+            help="a sample's length: shorter ties at an instance's edge are slivers (2)",
+        )
 
     def handle(self, *, disputes: bool, sample: str, **options: Any) -> None:
-        rules = Rules(parse_ms(sample), options["unanimous"], options["split_slivers"])
+        if not (sample_ms := parse_ms(sample)):
+            raise ClipjuryError("--sample must be longer than 0 seconds.")
+        rules = Rules(sample_ms, options["unanimous"], options["split_slivers"])
         outcomes = {
             name: vote(list(video.ballots.values()), rules, video.duration_ms)
             for name, video in marks_of(
