@@ -61,7 +61,7 @@ def settings(request: Request, project_id: int) -> HttpResponse:
             agreed = changes.keys() <= {"name"} or request.POST.get("previewed") == repr(changes)
             preview = None if agreed else settings_preview.preview(request.user, project, changes)
             if not preview or (preview.before == preview.after and not preview.withheld):
-                projects.update_settings(project, changes)
+                projects.update_settings(form.instance, changes)
                 messages.success(request, "The settings are saved.")
                 return redirect("settings", project.pk)
             context |= {

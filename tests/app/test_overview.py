@@ -75,6 +75,9 @@ def test_settings_are_previewed_only_if_they_change_the_table(team):
         return team.client(team.admin).post(url, fields, follow=True).text
 
     assert "a sample has 4 frames, of which a model sees 2" in save(sample_ms=400)
+    refused = save(sample_ms=250)
+    assert "not a whole number of frames" in refused
+    assert 'name="sample_ms" value="250"' in refused
     team.agreed()
     assert "The settings are saved" in save(size=112)
     assert "What this would change" in save(sample_ms=5000)
