@@ -77,6 +77,12 @@ def test_an_index_names_files_from_its_own_folder_and_those_it_lacks_are_counted
     assert "index.csv has no group for 1 of the files." in capsys.readouterr().err
 
 
+def test_a_map_of_classes_without_folder_classes_is_refused(team, dataset):
+    with pytest.raises(ClipjuryError, match="--folder-classes"):
+        call_command("add", "Crowds", dataset, "--class=f=F")
+    assert not Video.objects.exists()
+
+
 def test_a_folder_that_is_no_class_and_a_missing_file_stop_no_other(
     committing_team, dataset, capsys
 ):

@@ -89,6 +89,14 @@ def test_the_command_adds_a_playlist_and_a_lost_video_stops_no_other(
     assert Video.objects.get(name="private0000").job.attempt == 1
 
 
+def test_a_mistyped_folder_that_looks_like_an_id_is_not_blamed_on_youtube_alone(
+    committing_team, fake_youtube, capsys
+):
+    with pytest.raises(ClipjuryError, match="1 of the sources"):
+        call_command("add", "Crowds", "private0000")
+    assert "private0000: There is no such file or folder" in capsys.readouterr().err
+
+
 def test_a_download_that_is_shorter_than_stated_is_not_passed_off_as_whole(team, fake_youtube):
     video = fetch(team, "cutshort000")
     assert (video.media, video.job.error[:32]) == (None, "Only 3 of the video's 60 seconds")

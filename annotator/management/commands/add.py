@@ -17,7 +17,7 @@ from annotator.queries.youtube import listed_by
 from clipjury.errors import ClipjuryError
 from clipjury.formats.index import read_index
 from clipjury.media.recipe import VIDEO_SUFFIXES
-from clipjury.media.youtube_links import MAX_TEXT_BYTES, Link, parse_link, read_links
+from clipjury.media.youtube_links import MAX_TEXT_BYTES, Link, is_video_id, parse_link, read_links
 
 
 class Command(DataCommand):
@@ -45,6 +45,9 @@ class Command(DataCommand):
         self.groups = read_index(index) if index else {}
         self.use = options["folder_classes"]
         self.renamed = {old.casefold(): new for old, new in options["class"]}
+        if self.renamed and not self.use:
+            raise ClipjuryError("--class renames folders for --folder-classes. Give that too.")
+        self.bare_ids = {each for each in sources if is_video_id(each) and not Path(each).exists()}
         self.failures = self.known = self.unlisted = 0
         self.sources: dict[int, object] = {}  # by the job that brings each in
         self.old_jobs: set[int] = set()
@@ -137,6 +140,8 @@ class Command(DataCommand):
 
     def _fail(self, source: object, error: object) -> None:
         self.failures += 1
+        if source in self.bare_ids:
+            error = f"There is no such file or folder, so it was taken for a YouTube ID. {error}"
         self.say(f"{source}: {error}")
 
 
