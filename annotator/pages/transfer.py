@@ -76,20 +76,28 @@ def preview(request: Request, project_id: int) -> HttpResponse:
         file = Path(form.cleaned_data["file"].temporary_file_path())
         found.offers = {"fps": []} if form.cleaned_data["fps"] else {}
         choices = _choices(request, form.cleaned_data)
+        if request.POST.get("apply") == "later":  # large, so not read once more in a request
+            import_job.queue(request.user, project, file, choices)
+            return _reloaded(project)
         found = imports.preview(request.user, project, file, choices)
         if found.plan and "apply" in request.POST:
             if not import_job.start(request.user, project, file, choices, found.plan):
                 messages.success(request, str(found.result))
-            return HttpResponse(headers={"HX-Redirect": reverse("transfer", args=[project.pk])})
+            return _reloaded(project)
     except ClipjuryError as error:
         found.error, found.plan = error, None
     context = {
         "project": project,
         "found": found,
         "form": form,
+        "is_large": found.plan and import_job.is_large(found.plan),
         **_controls(request, project, found),
     }
     return render(request, "annotator/transfer/preview.html", context)
+
+
+def _reloaded(project: Project) -> HttpResponse:
+    return HttpResponse(headers={"HX-Redirect": reverse("transfer", args=[project.pk])})
 
 
 def _chosen(request: Request, names: str, values: str) -> dict[str, str]:

@@ -25,13 +25,21 @@ MAX_ROWS_AT_ONCE = 30_000
 _CHOICES = TypeAdapter(Choices)
 
 
+def is_large(planned: Plan) -> bool:
+    return planned.rows > MAX_ROWS_AT_ONCE
+
+
 def start(
     author: User, project: Project, path: Path, choices: Choices, planned: Plan
 ) -> Job | None:
     """Carry out the plan that this file gave, or queue the file."""
-    if planned.rows <= MAX_ROWS_AT_ONCE:
-        carry_out(author, project, planned)
-        return None
+    if is_large(planned):
+        return queue(author, project, path, choices)
+    carry_out(author, project, planned)
+    return None
+
+
+def queue(author: User, project: Project, path: Path, choices: Choices) -> Job:
     with storage.scratch() as folder:
         copy = Path(shutil.copyfile(path, folder / "labels"))
         key = storage.publish(copy, f"imports/{secrets.token_hex(16)}/labels")
@@ -52,6 +60,7 @@ def import_file(attempt: Attempt, author_id: int, file_key: str, choices: str) -
 
     def progress(share: float, stage: str | None) -> None:
         attempt.report(share, stage)
+        job.resumed_from = share  # so no time left is told: the stages are too uneven for that
         # On SQLite no heartbeat gets through during the last stage, so each is stored at once.
         if stage and not jobs.renew(job):
             raise Cancelled

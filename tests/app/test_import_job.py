@@ -3,6 +3,7 @@
 from datetime import timedelta
 
 import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
 
 from annotator import storage
 from annotator.actions import imports, jobs
@@ -33,6 +34,19 @@ def test_it_waits_for_a_worker_keeps_its_options_and_tells_its_author_the_result
     assert "Ballots on 1 video: 3 new" in page(team, team.lead)
     assert "3 new" not in page(team, team.admin)
     assert not list(storage.objects())
+
+
+def test_the_pages_button_queues_a_file_that_its_preview_found_large(team):
+    def post(**fields):
+        file = SimpleUploadedFile("marks.csv", FOUR.encode())
+        url = f"/projects/{team.project.pk}/transfer/preview/"
+        return team.client(team.lead).post(url, {"file": file, **fields})
+
+    assert 'name="apply" value="later"' in post().text
+    post(previewed="marks.csv", apply="later")
+    assert team.table() == []
+    team.work()
+    assert team.table() == [("street", 12, 19, "F")]
 
 
 def test_a_bad_file_is_refused_at_once(team):

@@ -269,9 +269,9 @@ def test_the_page_finds_a_class_among_many_and_applies_only_the_file_that_it_pre
     assert b"class-399" not in post().content
     assert b"What class-399 becomes" in post(previewed="many.csv", find="-399").content
     choices = {"class_name": "class-399", "class_target": "=F", "unknown_classes": "ignore"}
-    post(previewed="other.csv", apply="yes", **choices)
+    post(previewed="other.csv", apply="now", **choices)
     assert team.table() == []
-    post(previewed="many.csv", apply="yes", **choices)
+    post(previewed="many.csv", apply="now", **choices)
     assert team.table() == [("v399", 1, 2, "F")]
 
 
