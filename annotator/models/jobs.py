@@ -35,7 +35,7 @@ class Job(models.Model):
     GAVE_UP = (State.FAILED, State.CANCELLED)
     PACED = (Kind.DOWNLOAD, Kind.LIST)
 
-    project = models.ForeignKey(Project, models.CASCADE, related_name="jobs")
+    project = models.ForeignKey(Project, models.CASCADE, related_name="jobs", db_index=False)
     kind = models.CharField(max_length=16, choices=Kind)
     queue = models.CharField(max_length=16, choices=Queue)
     payload = models.JSONField(default=dict)
@@ -62,7 +62,10 @@ class Job(models.Model):
     ended_at = models.DateTimeField(null=True)
 
     class Meta:
-        indexes = [models.Index(fields=["state", "queue", "id"])]
+        indexes = [
+            models.Index(fields=["state", "queue", "id"]),
+            models.Index(fields=["project", "state"]),
+        ]
 
     def __str__(self) -> str:
         return f"{self.kind} job {self.pk}"

@@ -117,6 +117,7 @@ class Video(models.Model):
         indexes = [
             models.Index(fields=["project", "stage", "id"]),
             models.Index(fields=["project", "id"]),
+            models.Index(fields=["project"], condition=models.Q(media=None), name="without_media"),
             models.Index(
                 fields=["project", "stage", "id"],
                 condition=models.Q(practice=True),

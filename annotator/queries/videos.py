@@ -120,11 +120,9 @@ def intake(project: Project) -> Intake | None:
 
 def troubles(project: Project) -> dict[str, int]:
     """How many videos cannot be watched or built until a lead does something."""
-    videos = project.videos.filter(excluded=False)
-    return {
-        "failed": videos.filter(job__in=project.jobs.filter(state__in=Job.GAVE_UP)).count(),
-        "fileless": videos.filter(media=None, source=Video.Source.LABELS).count(),
-    }
+    failed = project.jobs.filter(state__in=Job.GAVE_UP, videos__excluded=False)
+    fileless = project.videos.filter(media=None, source=Video.Source.LABELS, excluded=False)
+    return {"failed": failed.count(), "fileless": fileless.count()}
 
 
 def to_screen(project: Project) -> QuerySet[Video]:
