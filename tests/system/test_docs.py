@@ -16,7 +16,7 @@ from django.core.management import load_command_class
 from clipjury.media.synthetic import draw_video
 from tests.conftest import ROOT
 from tests.site import Site
-from tests.system.manual import PAGES
+from tests.system.manual import PAGES, Page
 
 STEP_DONE = "\x1e"
 SHOWN_ADDRESS = "http://127.0.0.1:8000"
@@ -95,6 +95,20 @@ def test_a_pages_examples_run_and_print_what_it_shows(name, reader, tmp_path):
         follow(page, site)
 
 
+@pytest.mark.parametrize(
+    "example",
+    [
+        "```sh\nfalse | cat\ntrue\n```",
+        "```console\n$ echo one two\none … three\n```",
+        "```python\nraise SystemExit(1)\n```",
+    ],
+)
+def test_a_wrong_example_fails_at_its_line(example, tmp_path):
+    (tmp_path / "wrong.md").write_text(f"# Title\n\n```sh\ntrue\n```\n\n{example}\n")
+    with pytest.raises(AssertionError, match=r"wrong\.md, line 7"):
+        follow(Page(tmp_path / "wrong.md"), site_in(tmp_path))
+
+
 def check_clipjury(command, *options):
     load_command_class("annotator", command).create_parser("clipjury", command).parse_args(options)
 
@@ -158,3 +172,4 @@ def test_every_other_block_is_data_that_can_be_read(name, tmp_path):
             assert Site(tmp_path / "home").run(command, "example.csv").stdout
         else:
             assert block in PAGES[name].programs, f"{block.place}: name its language"
+            assert block.steps, f"{block.place}: start each command with $"
