@@ -110,7 +110,7 @@ def read(document: list[Any], name: str, options: ReadOptions) -> Sheet:
     out = Converted(name, TITLE, by_labeller=True)
     ballots: dict[tuple[str, str], tuple[str, Annotation]] = {}
     for number, task in enumerate(validated(_TASKS, document, name, TITLE), start=1):
-        place, video = f"task {task.id or number}", _video(task, name, options)
+        place, video = f"task {task.id or number}", _video(task, out.sheet, options)
         out.left_out["tasks that nobody annotated"] += not task.annotations
         out.left_out["drafts"] += len(task.drafts)
         for annotation in task.annotations:
@@ -145,18 +145,21 @@ def read(document: list[Any], name: str, options: ReadOptions) -> Sheet:
     return out.done()
 
 
-def _video(task: Task, name: str, options: ReadOptions) -> str:
+def _video(task: Task, sheet: Sheet, options: ReadOptions) -> str:
     data = {key: value for key, value in task.data.items() if isinstance(value, str)}
     files = [key for key, value in data.items() if MEDIA_SUFFIX.search(value.partition("?")[0])]
     guesses = ["video", "video_url", *(files if len(files) == 1 else [])]
-    for key in [options.columns["video"]] if options.columns.get("video") else guesses:
-        if key in data:
-            return data[key]
-    raise Question(
-        f"{name}: task {task.id} does not say which of its fields is the video. "
-        f"Choose one of {', '.join(list(data)[:20])} (--column video=FIELD).",
-        {"video": list(data)},
-    )
+    chosen = options.columns.get("video")
+    key = next((key for key in ([chosen] if chosen else guesses) if key in data), None)
+    if chosen or key is None:  # a choice stays on offer, or the page would forget it
+        sheet.offers["video"] = list(data)
+    if key is None:
+        raise Question(
+            f"{sheet.name}: task {task.id} does not say which of its fields is the video. "
+            f"Choose one of {', '.join(list(data)[:20])} (--column video=FIELD).",
+            sheet.offers,
+        )
+    return data[key]
 
 
 def _throughout(value: Value, video: str, names: VideoNames, name: str) -> list[Stretch]:

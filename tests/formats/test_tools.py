@@ -9,7 +9,7 @@ import pytest
 
 from clipjury.errors import ClipjuryError
 from clipjury.formats.marks import read_marks
-from clipjury.formats.options import ReadOptions
+from clipjury.formats.options import Question, ReadOptions
 from clipjury.formats.recognise import open_labels
 from clipjury.formats.spans import FIELDS
 from clipjury.formats.table import read_table
@@ -85,6 +85,13 @@ def test_the_flat_exports_give_the_same_ballots(saved, separator):
     assert ballots_of(saved(text.getvalue())) == {
         "v": {"label-studio-1": seconds((1, 2, "F")), "label-studio-2": []}
     }
+
+
+def test_a_chosen_field_is_still_offered_when_the_rate_is_asked_for(saved):
+    path = saved(json.dumps([task({"left": "a.mp4", "right": "b.mp4"}, timeline(1, 9, "F"))]))
+    with pytest.raises(Question) as asked:
+        read_marks(path, ReadOptions(columns={"video": "right"}))
+    assert asked.value.offers == {"video": ["left", "right"], "fps": []}
 
 
 def test_where_nothing_is_timed_a_choice_covers_its_whole_video(saved):
