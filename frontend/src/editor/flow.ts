@@ -1,15 +1,15 @@
 import { api, ApiError } from "../api/client";
 import type { Project, Task } from "../api/types";
 import { byId } from "../dom/elements";
+import { openForm } from "../panels/forms";
+import { showChanges } from "../panels/guidelines";
+import { say, showProblem } from "../panels/messages";
 import type { Player } from "../player/player";
 import { timeText } from "../time/text";
-import { askWhichToKeep, lastCheck } from "./questions";
 import { WorkClock } from "./clock";
 import { Draft } from "./draft";
-import { openForm } from "./forms";
-import { showChanges } from "./guidelines";
 import { isShortClip, type Marking } from "./marking";
-import { say } from "./messages";
+import { askWhichToKeep, lastCheck } from "./questions";
 import type { Sheet } from "./sheet";
 import { Shelf } from "./shelf";
 import * as status from "./status";
@@ -202,10 +202,10 @@ export class Flow {
     this.failing = draft.failure !== null;
     if (submitFailure) {
       const advice = submitFailure.passing ? "Your marks are kept: submit again later." : "";
-      status.showProblem(submitFailure, `Not submitted. ${submitFailure.message} ${advice}`);
+      showProblem(submitFailure, `Not submitted. ${submitFailure.message} ${advice}`);
     } else {
       const { failure, shelved } = draft;
-      status.showProblem(
+      showProblem(
         failure,
         failure ? `${failure.message} ${status.saveAdvice(failure, shelved)}` : "",
       );

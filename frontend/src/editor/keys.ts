@@ -1,10 +1,7 @@
 import type { Project } from "../api/types";
-import { byId, find } from "../dom/elements";
 import type { ClassPicker } from "../keys/classes";
 import type { Binding } from "../keys/table";
-import type { PreferencePanel } from "../player/preferences";
 import type { Flow } from "./flow";
-import type { Guidelines } from "./guidelines";
 import type { Marking } from "./marking";
 import type { Sheet } from "./sheet";
 
@@ -14,22 +11,14 @@ interface Parts {
   marking: Marking;
   picker: ClassPicker;
   flow: Flow;
-  guidelines: Guidelines;
-  preferences: PreferencePanel;
 }
 
 /** The editor's own keys. Those for playing and zooming come with the player. */
 export function editorKeys(parts: Parts): Binding[] {
-  const { project, sheet, marking, picker, flow, guidelines, preferences } = parts;
+  const { project, sheet, marking, picker, flow } = parts;
   const background = project.classes.find(({ id }) => id === project.background_class_id);
   const edit = (run: () => void) => () => {
     if (marking.editable) run();
-  };
-  const escape = () => {
-    const settings = byId("settings");
-    if (settings.matches(":popover-open")) settings.hidePopover();
-    else if (guidelines.open) guidelines.toggle();
-    else marking.cancel();
   };
   // prettier-ignore
   return [
@@ -38,7 +27,6 @@ export function editorKeys(parts: Parts): Binding[] {
     ...(background ? [{ group: "Mark", id: "fill", keys: ["B"], does: `Fill watched time with ${background.name}`, run: edit(() => marking.fillBackground()) }] : []),
     { group: "Mark", keys: ["I"], does: "Start the selected mark here", run: edit(() => marking.setStart()) },
     { group: "Mark", keys: ["O"], does: "End the open or selected mark here", run: edit(() => marking.setEnd()) },
-    { group: "Mark", keys: ["Escape"], does: "Drop the open mark, or deselect", run: escape },
     { group: "Edit", keys: ["C"], does: "Change class, with the next key", run: edit(() => marking.changeClass()) },
     { group: "Edit", id: "split", keys: ["S"], does: "Split at the playhead", run: edit(() => marking.split()) },
     { group: "Edit", id: "join", keys: ["M"], does: "Join with its neighbour", run: edit(() => marking.join()) },
@@ -51,8 +39,5 @@ export function editorKeys(parts: Parts): Binding[] {
     { group: "Play", id: "loop", keys: ["R"], does: "Loop the mark", run: () => marking.loop() },
     { group: "Move", keys: ["ArrowUp"], does: "To the previous edge", repeats: true, run: () => marking.jump(-1) },
     { group: "Move", keys: ["ArrowDown"], does: "To the next edge", repeats: true, run: () => marking.jump(1) },
-    { group: "View", id: "guidelines", keys: ["G"], does: "Show or hide the guidelines", run: () => guidelines.toggle() },
-    { group: "View", keys: ["V"], does: "Blur the footage, or stop", run: () => preferences.set({ blur: !preferences.values.blur }) },
-    { group: "View", id: "help", keys: ["?", "H"], does: "Show the keys", run: () => find("#help", HTMLDialogElement).showModal() },
   ];
 }

@@ -1,9 +1,9 @@
 import type { LabelClass, Mark } from "../api/types";
 import { byId, element, find, setText } from "../dom/elements";
+import { say } from "../panels/messages";
 import type { Player } from "../player/player";
 import { lengthText, parseTime, timeText } from "../time/text";
 import { without } from "./marks";
-import { say } from "./messages";
 import type { Sheet } from "./sheet";
 
 const ROW_PX = 32;

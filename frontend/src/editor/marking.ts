@@ -1,10 +1,10 @@
 import type { LabelClass, Mark, Preferences, Project } from "../api/types";
 import type { BeginPick } from "../keys/classes";
+import { say } from "../panels/messages";
 import type { Player } from "../player/player";
 import { stretchAt } from "../time/search";
 import { lengthText } from "../time/text";
 import { fill, place, total, without } from "./marks";
-import { say } from "./messages";
 import { between, type Sheet } from "./sheet";
 
 /** A clip with no room for two samples: it nearly always has one class from start to end. */
@@ -148,8 +148,8 @@ export class Marking {
   }
 
   loop(): void {
-    if (this.player.stretch) this.player.pause();
-    else this.withTarget((mark) => this.player.playStretch(mark, true));
+    if (this.player.looped) this.player.pause();
+    else this.withTarget((mark) => this.player.loop(mark));
   }
 
   /** Goes to the next edge that way, and selects the mark that starts, or else ends, there. */

@@ -1,7 +1,7 @@
 import type { Mark, Project, Stretch } from "../api/types";
+import { ask, type Choice } from "../panels/messages";
 import { lengthText } from "../time/text";
 import { fill, gaps, total } from "./marks";
-import { ask, type Choice } from "./messages";
 import type { Sheet } from "./sheet";
 
 const UNSEEN_SHARE = 0.2;

@@ -46,13 +46,6 @@ export function showFinished(failure: ApiError | null): void {
   find("#finished .login", HTMLElement).hidden = failure?.status !== 401;
 }
 
-/** A problem that stays on the picture until it is over. */
-export function showProblem(failure: ApiError | null, text = ""): void {
-  byId("problem").hidden = !failure;
-  setText(byId("problem-text"), text);
-  find("#problem .login", HTMLElement).hidden = failure?.status !== 401;
-}
-
 export function showSaving({ failure, marksSaved, hasPlace }: Draft): void {
   byId("no-place").hidden = hasPlace;
   const state = failure ? "failed" : marksSaved ? "saved" : "saving";

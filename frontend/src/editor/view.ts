@@ -92,7 +92,7 @@ export class View {
     setText(badge, marking.changingClass ? "Press the mark’s new class key, or Esc" : name);
     badge.style.setProperty("--class", labelClass?.colour ?? null);
     badge.classList.toggle("live", sheet.open !== null);
-    this.timeline.highlight(player.stretch);
+    this.timeline.highlight(player.looped);
 
     const watched = Math.floor((100 * total(sheet.watched)) / duration_ms);
     setText(byId("watched"), `${watched}% watched`);

@@ -37,8 +37,7 @@ export class Player {
   ready = false;
   /** Where the present unbroken playback began. */
   played_from_ms = 0;
-  /** What `playStretch` is playing. */
-  stretch: (Stretch & { loop: boolean }) | null = null;
+  looped: Stretch | null = null;
 
   private speed = 1;
   private sound = false;
@@ -123,9 +122,9 @@ export class Player {
     void this.attach(new Reel(this.stage, footage));
   }
 
-  /** Goes to the frame that holds the time, and leaves any stretch being played. */
+  /** Goes to the frame that holds the time, and leaves any loop. */
   seek(time_ms: number): void {
-    this.stretch = null;
+    this.looped = null;
     if (this.direction < 0 || time_ms >= this.frames.duration_ms) this.pause();
     this.moveTo(time_ms);
   }
@@ -166,10 +165,10 @@ export class Player {
     else this.play();
   }
 
-  /** Plays a stretch once, or over and over, until the next pause or seek. */
-  playStretch({ start_ms, end_ms }: Stretch, loop = false): void {
-    this.seek(start_ms);
-    this.stretch = { start_ms, end_ms, loop };
+  /** Plays a stretch over and over, until the next pause or seek. */
+  loop(stretch: Stretch): void {
+    this.seek(stretch.start_ms);
+    this.looped = stretch;
     this.play();
     this.changed();
   }
@@ -253,22 +252,19 @@ export class Player {
     if (time_ms < this.time_ms || seconds > video.currentTime + 0.25 * this.rate) return;
     this.shown(this.time_ms, time_ms);
     this.time_ms = time_ms;
-    if (this.stretch && this.frames.step(time_ms, 1) >= this.stretch.end_ms) {
-      if (this.stretch.loop) this.moveTo(this.stretch.start_ms);
-      else {
-        this.time_ms = Math.min(time_ms, this.stretch.end_ms - 1);
-        this.pause();
-      }
+    if (this.looped && this.frames.step(time_ms, 1) >= this.looped.end_ms) {
+      this.moveTo(this.looped.start_ms);
     } else this.changed();
   }
 
   private ended(video: HTMLVideoElement): void {
     if (this.direction <= 0 || !video.ended) return;
-    const { stretch } = this;
+    const { looped } = this;
     this.shown(this.time_ms, this.frames.duration_ms);
-    this.time_ms = this.frames.duration_ms;
+    // A busy page can miss a loop's end. Its time must not stray, or the timeline would follow.
+    this.time_ms = looped?.start_ms ?? this.frames.duration_ms;
     this.pause();
-    if (stretch?.loop) this.playStretch(stretch, true);
+    if (looped) this.loop(looped);
     else for (const listener of this.listeners.end) listener();
   }
 
@@ -293,7 +289,7 @@ export class Player {
   private halt(): void {
     cancelAnimationFrame(this.rewinding);
     this.direction = 0;
-    this.stretch = null;
+    this.looped = null;
     this.reel?.video.pause();
     this.setRate(this.speed);
   }

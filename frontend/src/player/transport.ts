@@ -14,7 +14,7 @@ export function showTransport(player: Player): void {
     oncePerFrame(() => {
       play.ariaLabel = player.direction ? "Pause" : "Play";
       bar.classList.toggle("playing", player.direction !== 0);
-      bar.classList.toggle("looping", player.stretch?.loop === true);
+      bar.classList.toggle("looping", player.looped !== null);
       setText(now, timeText(player.time_ms));
       setText(length, timeText(player.frames.duration_ms));
       setText(speed, `${player.direction < 0 ? "−" : ""}${player.rate}×`);

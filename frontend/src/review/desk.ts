@@ -90,7 +90,7 @@ export class Desk {
   /** Loops a stretch, or with no footage, goes to it. */
   play(stretch: Stretch, withContext: boolean): void {
     const looped = this.widened(stretch, withContext ? this.context_ms : 0);
-    if (this.review?.footage) this.player.playStretch(looped, true);
+    if (this.review?.footage) this.player.loop(looped);
     else this.player.seek(stretch.start_ms);
   }
 

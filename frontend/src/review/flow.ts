@@ -1,7 +1,7 @@
 import { api, ApiError } from "../api/client";
 import type { Stretch } from "../api/types";
 import { find } from "../dom/elements";
-import { say } from "../editor/messages";
+import { say, showProblem } from "../panels/messages";
 import { stretchAt } from "../time/search";
 import type { Desk } from "./desk";
 import type { Queue } from "./queue";
@@ -15,7 +15,7 @@ import {
   selectionOf,
   standing,
 } from "./selection";
-import { showFinished, showProblem } from "./status";
+import { showFinished } from "./status";
 import { asAsked } from "./suspects";
 import type { Choice, Decided, Item, Review } from "./types";
 import type { Words } from "./words";
@@ -251,7 +251,7 @@ export class Flow {
   private lookAhead(): void {
     const { item } = this;
     if (!item) return;
-    void this.queue?.lookAhead(item).then((next) => {
+    void this.queue?.lookAhead(item, this.desk.review).then((next) => {
       if (next && item === this.item) this.desk.preload(next.review, next.item);
     });
   }

@@ -1,8 +1,6 @@
 import { byId, element, find } from "../dom/elements";
-import type { Guidelines } from "../editor/guidelines";
 import { ClassPicker } from "../keys/classes";
 import type { Binding } from "../keys/table";
-import type { PreferencePanel } from "../player/preferences";
 import type { Desk } from "./desk";
 import type { Flow } from "./flow";
 import type { Names } from "./names";
@@ -15,8 +13,6 @@ interface Parts {
   selecting: Selecting;
   names: Names;
   scores: Scores;
-  guidelines: Guidelines;
-  preferences: PreferencePanel;
 }
 
 /** Fills the palette, and gives the keys that rule. */
@@ -47,13 +43,7 @@ export function rulingKeys({ desk, flow, scores }: Parts): Binding[] {
 
 /** The keys for looking, which are everyone's. Those for playing come with the player. */
 export function lookingKeys(parts: Parts): Binding[] {
-  const { desk, flow, selecting, names, guidelines, preferences } = parts;
-  const escape = () => {
-    const popover = document.querySelector<HTMLElement>(":popover-open");
-    if (popover) popover.hidePopover();
-    else if (guidelines.open) guidelines.toggle();
-    else selecting.cancel();
-  };
+  const { desk, flow, selecting, names } = parts;
   const toggleNames = () => {
     names.toggle();
     desk.changed();
@@ -65,11 +55,7 @@ export function lookingKeys(parts: Parts): Binding[] {
     { group: "Select", keys: ["ArrowDown"], does: "The next dispute on this video", run: () => flow.step(1) },
     { group: "Select", keys: ["I"], does: "Start the stretch here", run: () => selecting.setEdge("start_ms") },
     { group: "Select", keys: ["O"], does: "End the stretch here", run: () => selecting.setEdge("end_ms") },
-    { group: "Select", keys: ["Escape"], does: "Put the edges back, or deselect", run: escape },
-    { group: "Play", id: "loop", keys: ["R"], does: "Loop the stretch", run: () => (desk.player.stretch ? desk.player.pause() : desk.loop()) },
+    { group: "Play", id: "loop", keys: ["R"], does: "Loop the stretch", run: () => (desk.player.looped ? desk.player.pause() : desk.loop()) },
     { group: "View", id: "names", keys: ["A"], does: "Hide or show names", run: toggleNames },
-    { group: "View", id: "guidelines", keys: ["G"], does: "Show or hide the guidelines", run: () => guidelines.toggle() },
-    { group: "View", keys: ["V"], does: "Blur the footage, or stop", run: () => preferences.set({ blur: !preferences.values.blur }) },
-    { group: "View", id: "help", keys: ["?", "H"], does: "Show the keys", run: () => find("#help", HTMLDialogElement).showModal() },
   ];
 }

@@ -1,10 +1,10 @@
 import type { Preferences, Project } from "../api/types";
 import { byId, embeddedJson, find } from "../dom/elements";
-import { Guidelines } from "../editor/guidelines";
-import { say } from "../editor/messages";
 import { bindKeys, keyHelp } from "../keys/table";
+import { Guidelines } from "../panels/guidelines";
+import { panelKeys } from "../panels/keys";
+import { PreferencePanel } from "../panels/preferences";
 import { Player } from "../player/player";
-import { PreferencePanel } from "../player/preferences";
 import { showTransport, transportKeys } from "../player/transport";
 import { Timeline } from "../timeline/timeline";
 import { Desk } from "./desk";
@@ -32,7 +32,7 @@ const { project } = boot;
 
 const player = new Player(byId("stage"));
 const timeline = new Timeline(byId("timeline"), player);
-const preferences = new PreferencePanel(boot.preferences, player, say);
+const preferences = new PreferencePanel(boot.preferences, player);
 const desk = new Desk(project, player, timeline);
 const queue = boot.review ? null : new Queue(project.id, location.search, () => desk.changed());
 const words = new Words(project.classes);
@@ -44,10 +44,15 @@ const guidelines = new Guidelines(project);
 const oversight = boot.may_rule ? new Oversight(desk, flow, names, guidelines) : null;
 showTransport(player);
 
-const parts = { desk, flow, selecting, names, scores, preferences, guidelines };
+const parts = { desk, flow, selecting, names, scores };
 const keys = [
   ...(oversight ? [...rulingKeys(parts), ...oversight.bindings] : []),
   ...lookingKeys(parts),
+  ...panelKeys(guidelines, preferences, {
+    group: "Select",
+    does: "Put the edges back, or deselect",
+    run: () => selecting.cancel(),
+  }),
   ...transportKeys(player, timeline),
 ];
 bindKeys(keys);

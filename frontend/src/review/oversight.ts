@@ -1,15 +1,14 @@
 import { api, ApiError } from "../api/client";
 import type { Example } from "../api/types";
 import { byId, find } from "../dom/elements";
-import { openForm } from "../editor/forms";
-import type { Guidelines } from "../editor/guidelines";
-import { say } from "../editor/messages";
 import type { Binding } from "../keys/table";
+import { openForm } from "../panels/forms";
+import type { Guidelines } from "../panels/guidelines";
+import { say, showProblem } from "../panels/messages";
 import { stretchAt } from "../time/search";
 import type { Desk } from "./desk";
 import type { Flow } from "./flow";
 import type { Names } from "./names";
-import { showProblem } from "./status";
 import type { Note, Review } from "./types";
 import { plural, stretchText } from "./words";
 

@@ -33,8 +33,8 @@ export class Queue {
   ) {}
 
   /** Finds what comes after an item while the lead looks at it. */
-  lookAhead(current: Item): Promise<Upcoming | null> {
-    const found = this.find(current).catch(() => null); // `next` asks again, and reports it.
+  lookAhead(current: Item, latest: Review | null): Promise<Upcoming | null> {
+    const found = this.find(current, latest).catch(() => null); // `next` asks again, and reports it.
     this.ahead = { found, asked_ms: Date.now() };
     return found;
   }
@@ -49,10 +49,10 @@ export class Queue {
       const review = item.video_id === latest?.video.id ? latest : found.review;
       if (review.questions.some((other) => overlap(item, other))) return { item, review };
     }
-    return this.find(null);
+    return this.find(null, null);
   }
 
-  private async find(current: Item | null): Promise<Upcoming | null> {
+  private async find(current: Item | null, known: Review | null): Promise<Upcoming | null> {
     const query = new URLSearchParams(this.filters);
     query.set("page_size", String(PAGE_SIZE + this.passed.length));
     const unwanted = current ? [current, ...this.passed] : this.passed;
@@ -63,7 +63,10 @@ export class Queue {
       this.onCount();
       for (const item of page.results) {
         if (unwanted.some((other) => meet(item, other))) continue;
-        const review = asAsked(await api<Review>("GET", `videos/${item.video_id}/review/`));
+        const review =
+          item.video_id === known?.video.id
+            ? known
+            : asAsked(await api<Review>("GET", `videos/${item.video_id}/review/`));
         if (review.questions.some((other) => overlap(item, other))) return { item, review };
       }
       more = page.next !== null;

@@ -3,7 +3,7 @@
 import { api, ApiError } from "../api/client";
 import type { Mark } from "../api/types";
 import { find } from "../dom/elements";
-import { say } from "../editor/messages";
+import { say } from "../panels/messages";
 import type { Lane } from "../timeline/lanes";
 import type { Desk } from "./desk";
 import type { Words } from "./words";

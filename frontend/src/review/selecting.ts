@@ -1,5 +1,5 @@
 import type { Stretch } from "../api/types";
-import { say } from "../editor/messages";
+import { say } from "../panels/messages";
 import { stretchAt } from "../time/search";
 import type { Drag, Lane, LanePointer, Pointer } from "../timeline/lanes";
 import { snap } from "../timeline/snap";

@@ -3,8 +3,6 @@ import { byId, find } from "../dom/elements";
 import { listName } from "./suspects";
 import { plural } from "./words";
 
-export { showProblem } from "../editor/status";
-
 /** In place of the video: the queue is empty, or could not be read. */
 export function showFinished(failure: ApiError | null, left: number, ruled: number): void {
   const filtered = [...new URLSearchParams(location.search).values()].some(Boolean);

@@ -142,7 +142,7 @@ export class Painter {
     pen.globalAlpha = 1;
     if (!block.label || width < 14) return;
     // A narrow block spends its room on letters: colour alone does not tell a dozen classes apart.
-    const [inset, ellipsis] = width < 48 ? [3, ""] : [8, "…"];
+    const [inset, ellipsis] = width < 48 && !block.hatched ? [3, ""] : [8, "…"];
     const x = Math.max(left, 0) + inset;
     const room = left + width - x - inset / 2;
     let text = block.note ? `${block.label} · ${block.note}` : block.label;

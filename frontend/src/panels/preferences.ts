@@ -1,7 +1,8 @@
 import { api } from "../api/client";
 import type { Preferences } from "../api/types";
 import { find } from "../dom/elements";
-import type { Player } from "./player";
+import type { Player } from "../player/player";
+import { say } from "./messages";
 
 /** A person's settings: applied at once, kept on the server, and edited in `#preferences`. */
 export class PreferencePanel {
@@ -11,7 +12,6 @@ export class PreferencePanel {
   constructor(
     readonly values: Preferences,
     private readonly player: Player,
-    private readonly report: (message: string) => void,
   ) {
     this.apply();
     this.form.addEventListener("submit", (event) => event.preventDefault());
@@ -28,7 +28,7 @@ export class PreferencePanel {
     this.sending = this.sending
       .then(() => api("PATCH", "me/", changes))
       .catch((error: unknown) =>
-        this.report(`${(error as Error).message} The setting holds until you leave this page.`),
+        say(`${(error as Error).message} The setting holds until you leave this page.`),
       );
   }
 

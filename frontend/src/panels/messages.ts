@@ -1,4 +1,5 @@
-import { byId, element } from "../dom/elements";
+import type { ApiError } from "../api/client";
+import { byId, element, find, setText } from "../dom/elements";
 import { keyName } from "../keys/table";
 
 let fading: ReturnType<typeof setTimeout> | undefined;
@@ -9,6 +10,13 @@ export function say(text: string): void {
   remark.textContent = text;
   clearTimeout(fading);
   fading = setTimeout(() => remark.replaceChildren(), 2500 + 60 * text.length);
+}
+
+/** A problem that stays on the picture until it is over. */
+export function showProblem(failure: ApiError | null, text = ""): void {
+  byId("problem").hidden = !failure;
+  setText(byId("problem-text"), text);
+  find("#problem .login", HTMLElement).hidden = failure?.status !== 401;
 }
 
 export interface Choice<Value> {
@@ -55,7 +63,7 @@ export function ask<Value>(
       answer(choice.value);
     };
     dialog.onclose = () => dialog.showModal();
-    byId("editor").append(dialog);
+    find("main", HTMLElement).append(dialog);
     dialog.showModal();
   });
 }
