@@ -1,5 +1,6 @@
-"""From an empty server to a trained model, with six accounts and nothing but the pages."""
+"""From an empty server to the paper's tables 2 to 5, with six accounts and only the pages."""
 
+import csv
 import re
 
 from playwright.sync_api import expect
@@ -9,6 +10,7 @@ from tests.site import LABELLERS, PASSWORD, Site
 from tests.videos import coloured_video
 
 TRAINER_MS = 600_000
+CLASSES = ("N", "LPG", "LVG", "F")
 
 
 def write_scenes(path, shade):
@@ -43,7 +45,17 @@ def label(page, video_id, class_keys):
     page.keyboard.press("Enter")
 
 
-def test_six_people_go_from_videos_to_a_trained_model(open_page, tmp_path):
+def download_table(page, number=None):
+    if number:
+        choice = page.get_by_label("Table", exact=True).first
+        option = choice.get_by_text(f"table {number}")
+        choice.select_option(option.get_attribute("value"))
+    with page.expect_download() as download:
+        page.get_by_role("button", name="CSV").first.click()
+    return list(csv.DictReader(download.value.path().read_text("utf-8-sig").splitlines()))
+
+
+def test_six_people_go_from_videos_to_the_papers_tables(open_page, tmp_path):
     videos = [write_scenes(tmp_path / f"scene-{n}.mp4", 150 + 40 * n) for n in range(3)]
     with Site(tmp_path / "home") as site:
         admin = join(open_page(url=site.url), site.printed_links()[0], "admin")
@@ -64,6 +76,12 @@ def test_six_people_go_from_videos_to_a_trained_model(open_page, tmp_path):
         go(lead, "Videos")
         lead.get_by_label("Video files").set_input_files(videos)
         expect(lead.locator("tbody tr", has_text="Being labelled")).to_have_count(3)
+        index = tmp_path / "index.csv"
+        index.write_text("video,group\nscene-0.mp4,gate\nscene-1.mp4,gate\nscene-2.mp4,hall\n")
+        lead.get_by_role("button", name="Groups from a file").click()
+        lead.get_by_label("File of groups").set_input_files(index)
+        lead.get_by_role("button", name="Set the groups").click()
+        expect(lead.get_by_text("Put 3 videos in 2 groups.")).to_be_visible()
 
         # Two say that the first video's second scene is F, and two that it is LVG.
         for number, page in enumerate(people.values()):
@@ -86,6 +104,10 @@ def test_six_people_go_from_videos_to_a_trained_model(open_page, tmp_path):
 
         go(admin, "Builds")
         admin.get_by_role("button", name="Build", exact=True).click()
+        # The gate's two videos train and the hall's validates, with one sample of each class each.
+        counts = [list(row.values()) for row in download_table(admin)]
+        by_class = [[name, "2", "1", "2", "1"] for name in CLASSES]
+        assert counts == [*by_class, ["Total", "8", "4", "8", "4"]]
         admin.get_by_role("link", name="Train", exact=True).click()
         admin.get_by_role("button", name="Train", exact=True).click()
         expect(admin.get_by_role("progressbar", name="Progress")).to_be_visible()
@@ -94,6 +116,14 @@ def test_six_people_go_from_videos_to_a_trained_model(open_page, tmp_path):
         expect(admin.get_by_label("Sample confusion matrix").first).to_be_visible()
         for unit in ("Sample", "Instance"):
             expect(admin.get_by_text(f"{unit} accuracy").first).to_be_visible()
+
+        # Tables 4 and 5 have table 3 on their diagonals, and one of the two greens is wrong.
+        for accuracy, number in zip(download_table(admin, 3), (4, 5), strict=True):
+            assert {accuracy["LPG"], accuracy["LVG"]} != {"100.00"}
+            confusion = download_table(admin, number)
+            diagonal = [row[name] for name, row in zip(CLASSES, confusion, strict=True)]
+            assert diagonal == [accuracy[name] for name in CLASSES]
+            assert float(accuracy["Overall"]) == sum(map(float, diagonal)) / 4
 
         matrix.get_by_title(re.compile(r"Play (LPG|LVG) taken for (?!\1)")).first.click()
         wrong = admin.locator("video").first
@@ -105,5 +135,6 @@ def test_six_people_go_from_videos_to_a_trained_model(open_page, tmp_path):
             go(admin, tab)
             admin.set_viewport_size({"width": 390, "height": 800})
             assert admin.evaluate("document.documentElement.scrollWidth") == 390, tab
+            expect(tabs.last).to_be_in_viewport(ratio=1)
             admin.set_viewport_size({"width": 1280, "height": 720})
             assert serious_violations(admin) == [], tab
