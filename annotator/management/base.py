@@ -43,15 +43,16 @@ class DataCommand(FileCommand):
     """A command on the data folder, which is made and migrated on first use."""
 
     def execute(self, *args: Any, **options: Any) -> Any:
-        from django.db import OperationalError
+        from django.db import DatabaseError
 
         from annotator.pipelines.upgrade import upgrade
 
         try:
             upgrade()
             return super().execute(*args, **options)
-        except OperationalError as error:
-            raise ClipjuryError(f"The database could not be used: {error}") from None
+        except DatabaseError as error:
+            cause = " ".join(str(error).split())
+            raise ClipjuryError(f"The database could not be used: {cause}") from None
 
 
 def _pair(text: str) -> tuple[str, str]:

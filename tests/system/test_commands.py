@@ -93,6 +93,12 @@ def test_a_failure_is_a_plain_message(site, arguments, complaint):
     assert complaint in done.stderr
 
 
+def test_a_damaged_database_is_a_plain_message(site):
+    (site.home / "database").mkdir(parents=True)
+    (site.home / "database" / "clipjury.sqlite3").write_text("not a database " * 10)
+    assert "database could not be used" in site.run("token", "lead", check=False).stderr
+
+
 def test_an_older_program_refuses_newer_data(site):
     site.run("project", "Crowds")
     with (
