@@ -10,6 +10,7 @@ from django.core.management import load_command_class
 from django.urls import resolve
 
 from annotator.cli import COMMANDS
+from annotator.environment import Environment
 from annotator.models import Project
 from annotator.models.projects import SETTINGS
 from tests.conftest import ROOT
@@ -99,6 +100,12 @@ def test_the_variables_that_are_read_are_those_that_are_documented():
     }
     assert read <= set(re.findall(r"^\| `(\w+)` \|", PAGES["settings.md"].text, re.MULTILINE))
     assert {name for page in PAGES.values() for name in re.findall(own, page.text)} <= read
+
+
+def test_variables_are_listed_with_their_defaults():
+    for name, field in Environment.model_fields.items():
+        _, default, _ = PAGES["settings.md"].row(f"`{name}`")
+        assert not field.default or default.strip("`") == str(field.default), name
 
 
 @pytest.mark.parametrize("name", [name for name in SETTINGS if name != "name"])
