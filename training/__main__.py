@@ -22,6 +22,7 @@ from training.classify import classify
 from training.export import write_onnx
 from training.failures import plain_cause
 from training.survey import survey
+from training.validate import validate
 from training.weights import Weights
 from training.world import World, best_device, joined
 
@@ -62,7 +63,7 @@ def _run(arguments: argparse.Namespace, write: Write) -> int:
         if "stretches" in arguments:
             survey(build, arguments.stretches, arguments.trained, cache, world, emit)
         elif "trained" in arguments:
-            runs.validate(build, arguments.run, arguments.trained, cache, world, emit)
+            validate(build, arguments.run, arguments.trained, cache, world, emit)
         else:
             run = arguments.run
             saved = RunConfig.read(run / CONFIG) if (run / CONFIG).exists() else RunConfig()
@@ -121,9 +122,9 @@ def _parser() -> argparse.ArgumentParser:
         return added
 
     train = add("train", _run, "Train on a build, or resume. Flags override RUN/config.json.")
-    validate = add("validate", _run, "Score a trained run on another build.")
+    again = add("validate", _run, "Score a trained run on another build.")
     scan = add("survey", _run, "Score stretches with models that did not train on their groups.")
-    for each, second in (train, "run"), (validate, "run"), (scan, "stretches"):
+    for each, second in (train, "run"), (again, "run"), (scan, "stretches"):
         each.add_argument("build", type=Path, metavar="BUILD")
         each.add_argument(second, type=Path, metavar=second.upper())
         each.add_argument(
@@ -133,7 +134,7 @@ def _parser() -> argparse.ArgumentParser:
             metavar="DIR",
             help="Where the quick model keeps features. Default: %(default)s",
         )
-    for each in validate, scan:
+    for each in again, scan:
         each.add_argument("--trained", type=Path, required=True, metavar="OLD_RUN")
 
     scoring = add("classify", _classify, "Score each window of each video.")

@@ -4,9 +4,43 @@ from dataclasses import asdict
 
 from clipjury.algorithms.scores import summarise
 from clipjury.algorithms.scoresheet import Sheet, sheets, verdicts
+from clipjury.algorithms.windows import Sampling
 from clipjury.formats.markdown import as_text, table
-from clipjury.formats.run import QUICK_SETTINGS, WEIGHTS, RunResult
+from clipjury.formats.run import QUICK_SETTINGS, RunResult
 from training.weights import Description
+
+USE = """\
+With clipjury installed, the safetensors file scores whole videos, or becomes an ONNX file:
+
+```sh
+python -m training classify weights.safetensors video.mp4
+python -m training onnx weights.safetensors model.onnx
+```
+
+The ONNX file needs no clipjury. It takes uint8 RGB as (batch, time, height, width, 3):
+{count} frames, {step_s} s apart, each scaled whole to {size} × {size}. This scores one window of an
+upright video, after `pip install av numpy onnxruntime`:
+
+```python
+import json
+
+import av, numpy, onnxruntime
+
+model = onnxruntime.InferenceSession("model.onnx")
+classes = json.loads(model.get_modelmeta().custom_metadata_map["clipjury"])["classes"]
+start_s, frames = 0, []
+with av.open("video.mp4") as video:
+    for frame in video.decode(video=0):
+        while len(frames) < {count} and frame.time > start_s + len(frames) * {step_s} - 0.001:
+            small = frame.reformat({size}, {size}, "rgb24", interpolation="BICUBIC")
+            frames.append(small.to_ndarray())
+        if len(frames) == {count}:
+            break
+(probabilities,) = model.run(None, {{"frames": numpy.stack(frames)[None]}})
+print(json.dumps(dict(zip(classes, probabilities[0].tolist()))))
+```
+
+Its scores differ a little from those of `classify`, which compresses frames as training did."""
 
 LIMITS = """\
 Every window gets one of these classes, even one that shows none of them. The scores hold for
@@ -35,8 +69,8 @@ def model_card(result: RunResult, description: Description, sample_count: int) -
         f"It sorts windows of {description.sampling.sample_ms / 1000:g} s into these classes: "
         f"{', '.join(map(as_text, result.classes))}. Trained with clipjury on {sample_count} "
         f"samples from {len(result.trained_on)} videos in {len(groups)} groups.",
-        f"```sh\npython -m training classify {WEIGHTS} video.mp4\n"
-        f"python -m training onnx {WEIGHTS} model.onnx\n```",
+        "## Use",
+        _use(description.sampling),
         "## Scores",
         _scores(result),
         "## Limits",
@@ -45,6 +79,11 @@ def model_card(result: RunResult, description: Description, sample_count: int) -
         table(["setting", "value"], [[name, str(value)] for name, value in facts.items()]),
     ]
     return "\n\n".join(sections) + "\n"
+
+
+def _use(sampling: Sampling) -> str:
+    step_s = sampling.frame_step / sampling.fps
+    return USE.format(count=sampling.frames_seen, step_s=f"{step_s:.6g}", size=sampling.size)
 
 
 def _scores(result: RunResult) -> str:

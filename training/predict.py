@@ -1,11 +1,17 @@
 """A model's outputs for a dataset, each sample once however many processes share the work."""
 
+from pathlib import Path
+
 import torch
 from torch.nn import functional
 
+from clipjury.formats.run import InstancePrediction
 from training.dataset import Samples
 from training.models import Classifier
 from training.progress import Progress
+from training.quick.features import FeatureCache
+from training.stepper import cpu_batch_size
+from training.weights import Weights
 from training.world import World
 
 
@@ -28,3 +34,36 @@ def loss_and_accuracy(logits: torch.Tensor, samples: Samples) -> tuple[float, fl
     labels = torch.from_numpy(samples.labels)
     correct = int((logits.argmax(1) == labels).sum())
     return functional.cross_entropy(logits, labels).item(), correct / len(labels)
+
+
+def feature_cache(weights: Weights, cache_folder: Path, world: World) -> FeatureCache:
+    return FeatureCache(cache_folder, lambda: weights.model.backbone, weights.backbone_id(), world)
+
+
+def logits_of(
+    weights: Weights, sides: list[Samples], cache_folder: Path, world: World, progress: Progress
+) -> list[torch.Tensor]:
+    if weights.description.model == "quick":
+        features = feature_cache(weights, cache_folder, world)
+        head = weights.tensors["head.weight"], weights.tensors["head.bias"]
+        return [functional.linear(features.features(side, progress), *head) for side in sides]
+    batch_size = cpu_batch_size(weights.description.sampling)
+    return [predict(weights.model, side, batch_size, world, progress) for side in sides]
+
+
+def predictions_of(
+    sides: list[Samples], probabilities: list[torch.Tensor]
+) -> list[InstancePrediction]:
+    rows = iter(torch.cat(probabilities).double().round(decimals=7).tolist())
+    return [
+        InstancePrediction(
+            video=video.name,
+            group=video.group,
+            side=video.side,
+            probabilities=[next(rows) for _ in instance.first_frames],
+            **instance.model_dump(),
+        )
+        for side in sides
+        for video in side.videos
+        for instance in video.instances
+    ]

@@ -1,8 +1,7 @@
-"""Training and validation, from a build's folder to a run's folder."""
+"""Training, from a build's folder to a run's folder."""
 
 import platform
 import time
-from dataclasses import asdict
 from functools import cache
 from importlib.metadata import version
 from pathlib import Path
@@ -19,7 +18,6 @@ from clipjury.formats.run import (
     CHECKPOINT,
     RESULT,
     WEIGHTS,
-    InstancePrediction,
     RunConfig,
     RunResult,
     TrainedVideo,
@@ -29,12 +27,11 @@ from training.dataset import Samples
 from training.files import write_whole
 from training.finetune import FineTuning
 from training.models import make_model
-from training.predict import loss_and_accuracy, predict
+from training.predict import loss_and_accuracy, predict, predictions_of
 from training.progress import Emit, Progress
 from training.quick import layout, pretrained
 from training.quick.features import FeatureCache
 from training.quick.head import fit_head
-from training.stepper import cpu_batch_size
 from training.weights import Description, Weights
 from training.world import World
 
@@ -81,7 +78,7 @@ def train(
         classes=manifest.classes,
         config=config,
         device=world.describe(),
-        versions=_versions(),
+        versions=versions(),
         seconds=time.monotonic() - began,
         epochs=epochs,
         best_epoch=best_epoch,
@@ -150,101 +147,5 @@ def _train_quick(
     return weights, epoch, logits[1:]
 
 
-def validate(
-    build: Path, run: Path, trained: Path, cache_folder: Path, world: World, emit: Emit
-) -> RunResult:
-    """Score a run's weights on another build, less the videos and groups that they trained on."""
-    began = time.monotonic()
-    emit(Started(device=world.describe()))
-    if run.resolve() == trained.resolve():
-        raise ClipjuryError(f"That would replace the result in {run}. Give a new folder.")
-    manifest, old = Manifest.read(build / MANIFEST), RunResult.read(trained / RESULT)
-    weights = Weights.read(trained / WEIGHTS)
-    _check_same_frames(weights.description, manifest)
-
-    hashes = {video.source_hash for video in old.trained_on}
-    # A video that was trained on spoils its group, whatever that is called in this build.
-    groups = {video.group for video in old.trained_on}
-    groups |= {video.group for video in manifest.videos if video.source_hash in hashes}
-    held_out = [video for video in manifest.videos if video.side != "train"]
-    unseen = manifest.model_copy(update={"videos": [v for v in held_out if v.group not in groups]})
-    sides = [Samples(build, side, unseen) for side in ("val", "test")]
-    if not any(map(len, sides)):
-        raise ClipjuryError(
-            "Nothing is left to score: outside its training side, this build has no video from a "
-            "group that the run did not train on. Add other videos and build again."
-        )
-
-    progress = Progress(emit)
-    progress.expect(sum(map(len, sides)))
-    progress.begin("Scoring")
-    logits = logits_of(weights, sides, cache_folder, world, progress)
-
-    # Classes match by name. One that the model does not know is never predicted.
-    classes = list(dict.fromkeys(manifest.classes + old.classes))
-    columns = torch.eye(len(classes))[[classes.index(name) for name in old.classes]]
-    predictions = predictions_of(sides, [side.softmax(1) @ columns for side in logits])
-    chose_the_epoch = {p.group for p in old.predictions if p.side == "val"}
-    result = RunResult(
-        build_hash=manifest.content_hash(),
-        classes=classes,
-        config=old.config,
-        device=world.describe(),
-        versions=_versions(),
-        seconds=time.monotonic() - began,
-        epochs=[],
-        best_epoch=old.best_epoch if chose_the_epoch & {p.group for p in predictions} else None,
-        predictions=predictions,
-        trained_on=old.trained_on,
-        left_out=[video.name for video in held_out if video.group in groups],
-    )
-    if world.leads:
-        write_whole(run / RESULT, result.model_dump_json().encode())
-    return result
-
-
-def feature_cache(weights: Weights, cache_folder: Path, world: World) -> FeatureCache:
-    return FeatureCache(cache_folder, lambda: weights.model.backbone, weights.backbone_id(), world)
-
-
-def logits_of(
-    weights: Weights, sides: list[Samples], cache_folder: Path, world: World, progress: Progress
-) -> list[torch.Tensor]:
-    if weights.description.model == "quick":
-        features = feature_cache(weights, cache_folder, world)
-        head = weights.tensors["head.weight"], weights.tensors["head.bias"]
-        return [functional.linear(features.features(side, progress), *head) for side in sides]
-    batch_size = cpu_batch_size(weights.description.sampling)
-    return [predict(weights.model, side, batch_size, world, progress) for side in sides]
-
-
-def _check_same_frames(description: Description, manifest: Manifest) -> None:
-    trained, built = asdict(description.sampling), asdict(manifest.sampling)
-    for name in ("fps", "sample_ms", "frame_step", "size"):
-        if trained[name] != built[name]:
-            raise ClipjuryError(
-                f"The run was trained with {name} {trained[name]}, and this build has "
-                f"{built[name]}. Build with the run's settings."
-            )
-
-
-def predictions_of(
-    sides: list[Samples], probabilities: list[torch.Tensor]
-) -> list[InstancePrediction]:
-    rows = iter(torch.cat(probabilities).double().round(decimals=7).tolist())
-    return [
-        InstancePrediction(
-            video=video.name,
-            group=video.group,
-            side=video.side,
-            probabilities=[next(rows) for _ in instance.first_frames],
-            **instance.model_dump(),
-        )
-        for side in sides
-        for video in side.videos
-        for instance in video.instances
-    ]
-
-
-def _versions() -> dict[str, str]:
+def versions() -> dict[str, str]:
     return {"python": platform.python_version()} | {name: version(name) for name in PACKAGES}

@@ -14,11 +14,11 @@ from clipjury.formats.progress import Started
 from clipjury.formats.run import RESULT, SURVEY, WEIGHTS, RunResult, Survey
 from training.dataset import Samples
 from training.files import write_whole
+from training.predict import feature_cache, logits_of, predictions_of
 from training.progress import Emit, Progress
 from training.quick import pretrained
 from training.quick.features import FeatureCache
 from training.quick.head import held_out_logits
-from training.runs import feature_cache, logits_of, predictions_of
 from training.weights import Weights
 from training.world import World
 

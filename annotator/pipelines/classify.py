@@ -60,11 +60,12 @@ def _playable(
     attempt: Attempt, footage: Classification, source: Path, folder: Path
 ) -> tuple[str, int]:
     """The key of the browser's copy, and its length. A project's video has both already."""
+    if (media := footage.video and footage.video.media) and media.duration_ms:
+        return media.playable_key, media.duration_ms
+
     from clipjury.media.prepare import make_playable
     from clipjury.media.probe import probe
 
-    if (media := footage.video and footage.video.media) and media.duration_ms:
-        return media.playable_key, media.duration_ms
     made = make_playable(
         source,
         probe(source),

@@ -25,7 +25,7 @@ INHERITED = (
     *("PATH", "HOME", "USER", "LOGNAME", "LANG", "LC_*", "TZ", "TMP*", "TEMP", "XDG_*", "PYTHON*"),
     *("LD_LIBRARY_PATH", "DYLD_*", "CC", "CXX", "IMAGEIO_FFMPEG_EXE"),
     *("CUDA_*", "CUBLAS_*", "NVIDIA_*", "NCCL_*", "GLOO_*", "HIP_*", "HSA_*", "ROCR_*"),
-    *("TORCH*", "PYTORCH_*", "TRITON_*", "OMP_*", "MKL_*", "OPENBLAS_*"),
+    *("TORCH*", "PYTORCH_*", "TRITON_*", "*OMP_*", "MKL_*", "OPENBLAS_*"),
     *("HF_HOME", "HF_ENDPOINT", "HF_HUB_*", "HF_XET_*"),
     *("*_PROXY", "SSL_CERT_*", "*_CA_BUNDLE"),
     *("SYSTEMROOT", "USERNAME", "USERPROFILE", "LOCALAPPDATA"),

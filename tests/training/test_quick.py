@@ -1,5 +1,6 @@
 import shutil
 from pathlib import Path
+from types import SimpleNamespace
 
 import huggingface_hub
 import numpy as np
@@ -13,12 +14,16 @@ from clipjury.algorithms.windows import Sampling
 from clipjury.errors import ClipjuryError
 from clipjury.formats.run import RESULT, WEIGHTS, RunConfig, RunResult
 from tests.training.builds import accuracy, command, edited, make_build, probabilities, train
+from training.dataset import Samples
+from training.progress import Progress
 from training.quick import layout, pretrained
 from training.quick.backbone import QuickBackbone
+from training.quick.features import FeatureCache
 from training.quick.head import fit_head
 from training.quick.layout import BLOCKS, WIDTH, snippet_indices
 from training.quick.motion import describe_motion, moving_view
 from training.weights import Weights
+from training.world import World
 
 
 @pytest.fixture
@@ -56,6 +61,20 @@ def test_a_damaged_cache_entry_is_computed_again(paper_build, quick_run, tmp_pat
     result = train(paper_build, tmp_path, RunConfig(), cache)
     assert sum(embedded) == 3  # two samples that share one of their two snippets
     assert result.predictions == RunResult.read(quick_run / RESULT).predictions
+
+
+def test_a_store_cached_in_parts_gives_the_same_rows(paper_build, tmp_path, monkeypatch):
+    pixels = SimpleNamespace(embed=lambda snippets: snippets.flatten(1)[:, ::97][:, :WIDTH].float())
+    backbone, samples = SimpleNamespace(to=lambda device: pixels), Samples(paper_build)
+
+    def rows(folder):
+        cache = FeatureCache(tmp_path / folder, lambda: backbone, "pixels", World())
+        return cache.features(samples, Progress(lambda event: None))
+
+    whole = rows("whole")
+    monkeypatch.setattr("training.quick.features.FRAMES_A_PART", 10)
+    assert torch.equal(rows("parts"), whole)
+    assert len(list(tmp_path.glob("parts/*/*"))) == len(whole.unique(dim=0)) == 8
 
 
 def test_classify_shares_snippets_and_needs_no_network(

@@ -1,6 +1,7 @@
 """What is done with a trained run: validate, classify, export."""
 
 import json
+from contextlib import chdir
 from dataclasses import replace
 from itertools import count, islice
 
@@ -70,7 +71,7 @@ def test_windows_come_before_the_video_ends():
 
 
 def test_onnx_runtime_agrees_with_pytorch_on_real_samples(trained, shared_data, tmp_path, capsys):
-    _, run = trained
+    build, run = trained
     assert command(capsys, "onnx", run / WEIGHTS, tmp_path / "model.onnx")[:2] == (0, [])
     weights = Weights.read(run / WEIGHTS)
     sampling = weights.description.sampling
@@ -83,6 +84,14 @@ def test_onnx_runtime_agrees_with_pytorch_on_real_samples(trained, shared_data, 
     np.testing.assert_allclose(session.run(None, {"frames": frames})[0], expected, atol=1e-4)
     about = json.loads(session.get_modelmeta().custom_metadata_map["clipjury"])
     assert about["classes"] == ["red", "blue"]
+
+    # The card's recipe, as a reader would run it.
+    (tmp_path / "video.mp4").symlink_to(build / "v4" / "v4.mp4")
+    with chdir(tmp_path):
+        exec((run / CARD).read_text().partition("```python")[2].partition("```")[0], {})
+    validated = RunResult.read(run / RESULT).predictions[0].probabilities[0]
+    printed = json.loads(capsys.readouterr().out)
+    assert printed == pytest.approx(dict(zip(about["classes"], validated, strict=True)), abs=0.1)
 
 
 def validate(capsys, build, run, folder):

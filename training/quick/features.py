@@ -11,6 +11,7 @@ import torch
 from safetensors import SafetensorError
 from safetensors.numpy import load_file, save
 
+from clipjury.algorithms.windows import Sampling
 from clipjury.errors import ClipjuryError
 from clipjury.media.frames import FrameStore
 from training.dataset import Samples
@@ -20,13 +21,15 @@ from training.quick import layout
 from training.world import World
 
 SNIPPETS_AT_ONCE = {"cpu": 4, "cuda": 32}
-SNIPPETS_BETWEEN_SAVES = 1024  # a long video that is interrupted loses a few minutes at most
+# A store's samples are cached in parts, by their first frame. So a long video costs no more memory
+# than a short one, and an interrupted run loses one part at most.
+FRAMES_A_PART = 2048
 
 Snippet = tuple[int, ...]  # its frames' places in the store
 
 
 class FeatureCache:
-    """One file for each store. Runs may share the folder: at worst one repeats another's work."""
+    """Runs may share its folder: at worst one repeats another's work."""
 
     def __init__(
         self, folder: Path, backbone: Callable[[], Any], backbone_id: str, world: World
@@ -37,42 +40,53 @@ class FeatureCache:
 
     def features(self, samples: Samples, progress: Progress) -> torch.Tensor:
         """A row for each sample."""
-        sampling = samples.sampling
-        offsets = layout.snippet_indices(sampling.frames_seen) * sampling.frame_step
         bounds = np.searchsorted(samples.video_indices, np.arange(len(samples.videos) + 1))
         features = np.zeros((len(samples), layout.WIDTH), np.float32)
         for index in range(self.world.rank, len(samples.videos), self.world.size):
-            video, rows = samples.videos[index], range(bounds[index], bounds[index + 1])
-            wanted = [list(map(tuple, (samples.first_frames[r] + offsets).tolist())) for r in rows]
+            video, rows = samples.videos[index], slice(bounds[index], bounds[index + 1])
+            store, first_frames = samples.build / video.store, samples.first_frames[rows]
             try:
-                known = self._complete(samples.build / video.store, wanted, progress)
+                self._fill(features[rows], store, first_frames, samples.sampling, progress)
             except IndexError as error:
                 raise ClipjuryError(f"Video {video.name}: {error} Build again.") from None
-            for row, snippets in zip(rows, wanted, strict=True):
-                features[row] = np.mean([known[snippet] for snippet in snippets], 0)
         rows_of_this_process = torch.from_numpy(features)
         if self.world.size == 1:
             return rows_of_this_process
         return self.world.sum(rows_of_this_process.to(self.world.device)).cpu()
 
+    def _fill(
+        self,
+        features: np.ndarray,
+        path: Path,
+        first_frames: np.ndarray,
+        sampling: Sampling,
+        progress: Progress,
+    ) -> None:
+        """Write the rows of one store's samples."""
+        offsets = layout.snippet_indices(sampling.frames_seen) * sampling.frame_step
+        parts = first_frames // FRAMES_A_PART
+        with FrameStore(path) as store, path.open("rb") as file:
+            digest = hashlib.file_digest(file, "sha256").hexdigest()
+            for part in np.unique(parts):
+                rows = np.flatnonzero(parts == part)
+                wanted = [list(map(tuple, (first_frames[row] + offsets).tolist())) for row in rows]
+                entry = self.folder / f"{digest}-{part}.safetensors"
+                known = self._complete(entry, store, wanted, progress)
+                for row, snippets in zip(rows, wanted, strict=True):
+                    features[row] = np.mean([known[snippet] for snippet in snippets], 0)
+
     def _complete(
-        self, path: Path, wanted: list[list[Snippet]], progress: Progress
+        self, entry: Path, store: FrameStore, wanted: list[list[Snippet]], progress: Progress
     ) -> dict[Snippet, np.ndarray]:
-        with FrameStore(path) as store:
-            with path.open("rb") as file:
-                entry = (
-                    self.folder / f"{hashlib.file_digest(file, 'sha256').hexdigest()}.safetensors"
-                )
-            known = _read(entry)
-            missing = sorted({snippet for sample in wanted for snippet in sample} - known.keys())
-            reported = 0
-            for done, (snippet, features) in enumerate(self._embed(store, missing), 1):
-                known[snippet] = features
-                if done == len(missing) or done % SNIPPETS_BETWEEN_SAVES == 0:
-                    _write(entry, known)
-                if finished := len(wanted) * done // len(missing) - reported:
-                    progress.advance(finished * self.world.size)
-                    reported += finished
+        known, reported = _read(entry), 0
+        missing = sorted({snippet for sample in wanted for snippet in sample} - known.keys())
+        for done, (snippet, features) in enumerate(self._embed(store, missing), 1):
+            known[snippet] = features
+            if finished := len(wanted) * done // len(missing) - reported:
+                progress.advance(finished * self.world.size)
+                reported += finished
+        if missing:
+            _write(entry, known)
         progress.advance((len(wanted) - reported) * self.world.size)
         return known
 
