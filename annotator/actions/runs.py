@@ -77,7 +77,10 @@ def _check_weights(config: RunConfig, kept_at: str) -> None:
 def _latest_build(project: Project) -> Build:
     build = builds.latest(project)
     if build is None:
-        raise ClipjuryError(f"{project} has no finished build. Make one with Build, and try again.")
+        raise ClipjuryError(
+            f"{project} has no finished build. "
+            "Make one on its Builds page, or with `clipjury build`."
+        )
     return build
 
 

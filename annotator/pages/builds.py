@@ -78,7 +78,7 @@ def preview_counts(request: Request, project_id: int) -> HttpResponse:
     """What htmx fetches once the page is up, and as the form changes."""
     project = access.project(request.user, project_id, Role.ADMIN)
     form = BuildForm(project, request.GET)
-    context = {"project": project, "form": form}
+    context = {"project": project, "form": form, "ungrouped": queries.is_ungrouped(project)}
     if form.is_valid():
         with refusals_on(form):
             context["chosen"] = queries.next_settings(project, **form.cleaned_data)

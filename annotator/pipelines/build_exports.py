@@ -23,6 +23,16 @@ Head = TypeVar("Head", Manifest, Release)
 Video = TypeVar("Video", BuildVideo, ReleaseVideo)
 
 
+FOLDER_README = """\
+A build from clipjury. `build.json` has the classes, the sampling, and each video's side and
+instances. A sample is a range of frames in one of the small videos in `stores/`, from one of its
+instance's `first_frames`. With clipjury installed:
+
+- `python -m training train THIS_FOLDER RUN` trains a model. The Runs page takes RUN back.
+- `training.dataset.Samples("THIS_FOLDER", "train")` is a PyTorch dataset.
+"""
+
+
 @dataclass(frozen=True)
 class BuildFormat:
     title: str
@@ -69,6 +79,7 @@ def _folder(viewer: User | None, build: Build) -> Export:
     keys = builds.files(build)
 
     def members() -> Members:
+        yield "README.md", [FOLDER_README.encode()]
         yield MANIFEST, encoded(json_lines(manifest, videos))
         for video in _one_a_store(videos):
             yield video.store, storage.local_path(keys[video.store])

@@ -42,6 +42,12 @@ def stores_for(build: Build) -> QuerySet[FrameStore]:
     return stores.filter(media__videos__project=build.project_id)
 
 
+def is_ungrouped(project: Project) -> bool:
+    """Are its files all without a group? A YouTube video is a recording of its own."""
+    files = project.videos.exclude(source=Video.Source.YOUTUBE)
+    return files.exists() and not files.exclude(given_group="", event="").exists()
+
+
 def refuse_unfinished(build: Build) -> None:
     if not build.finished:
         raise ClipjuryError(f"{build} has not finished. Wait for it, or build again.")

@@ -48,7 +48,7 @@ def chosen_runs(project: Project, run_ids: Sequence[str]) -> list[Run]:
     """From a query string's IDs, oldest first."""
     wanted = set(run_ids)
     if not 1 <= len(wanted) <= MAX_COMPARED:
-        raise ClipjuryError(f"Choose from 1 to {MAX_COMPARED} runs.")
+        raise ClipjuryError(f"Choose from 1 to {MAX_COMPARED} runs to compare.")
     known = {str(pk) for pk in project.runs.values_list("pk", flat=True)}
     if unknown := wanted - known:
         raise ClipjuryError(f"{project} has no run with the ID {min(unknown)!r}.")

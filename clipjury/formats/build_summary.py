@@ -12,7 +12,7 @@ MAX_DRIFT_POINTS = 2
 FAR_OFF_POINTS = 10
 MAX_SEED = 2**32 - 1
 SIDE_NAMES = {"train": "training", "val": "validation", "test": "test"}
-NO_SAMPLES = "no samples, so nothing for a model to learn from."
+NO_SAMPLES = "no samples, so a model will learn only the other classes."
 
 
 @dataclass(frozen=True)

@@ -190,6 +190,14 @@ def test_a_split_far_from_its_shares_says_why(team):
     assert "30 points off its share, since there are only 2" in preview(team.project).warnings[-1]
 
 
+def test_the_preview_warns_until_a_video_has_been_given_a_group(team):
+    several(team, 2)
+    admin, address = team.client(team.admin), f"/projects/{team.project.pk}/builds/preview/"
+    assert "has been given a group" in admin.get(address).text
+    team.project.videos.filter(name="video-0").update(given_group="camera")
+    assert "has been given a group" not in admin.get(address).text
+
+
 def test_the_form_offers_the_sampling_of_the_last_build_where_that_differs(team):
     several(team, 2)
     build(team, sample_ms=400)
