@@ -38,7 +38,7 @@ TASKS = [
 
 
 def downloaded(page, title):
-    with page.expect_download() as download:
+    with page.expect_download(timeout=WORK_MS) as download:
         page.get_by_role("link", name=title).click(timeout=WORK_MS)
     return download.value.path()
 
