@@ -1,3 +1,6 @@
+import time
+from dataclasses import dataclass, field
+
 from celery import Task
 from django.db import close_old_connections
 
@@ -5,7 +8,27 @@ from annotator.broker import TASK, app
 from annotator.pipelines.runner import run_job
 
 
+@dataclass
+class Activity:
+    """What this worker process has been doing."""
+
+    running: set[str] = field(default_factory=set)
+    ended_at: float | None = None
+
+    def has_rested(self, seconds: float) -> bool:
+        idle = not self.running and self.ended_at is not None
+        return idle and time.monotonic() - (self.ended_at or 0) > seconds
+
+
+activity = Activity()
+
+
 @app.task(name=TASK, bind=True)
 def run(task: Task, job_id: int) -> None:
-    close_old_connections()
-    run_job(job_id, task.request.hostname)
+    activity.running.add(task.request.id)
+    try:
+        close_old_connections()
+        run_job(job_id, task.request.hostname)
+    finally:
+        activity.ended_at = time.monotonic()
+        activity.running.discard(task.request.id)

@@ -25,9 +25,8 @@ from multiprocessing import get_context
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-import django
-
 from benchmarks.media import write_footage
+from benchmarks.tools.apart import start_django
 from clipjury.formats.build import MANIFEST, Manifest
 from clipjury.media import command
 from clipjury.media.frames import STORE_ENCODING
@@ -85,11 +84,7 @@ def _cut_each_sample(folder: Path, manifest: Manifest) -> None:
 
 
 def _ours(folder: Path, sources: list[Path]) -> dict[str, float]:
-    for name in ("DATABASE_URL", "REDIS_URL", "CLIPJURY_S3_BUCKET"):
-        os.environ.pop(name, None)  # never a team's own
-    os.environ["CLIPJURY_HOME"] = str(folder / "home")
-    os.environ["DJANGO_SETTINGS_MODULE"] = "annotator.settings"
-    django.setup()
+    start_django(folder / "home")
     from benchmarks.tools.building import measure
 
     return measure(folder, sources)

@@ -1,40 +1,57 @@
-"""How the pages slow down from the paper's 1,400 videos to 14,000, with 4 scripted ballots each.
+"""Every route and command, with 10, 1,400 and 14,000 videos, on SQLite and on PostgreSQL.
 
-Each time is the median of 15 requests by an admin, to a real server on SQLite.
+The project is `tests/app/study.py`: four scripted ballots a video, with rulings, notes, copies,
+builds, runs and suspects in proportion. The requests are those of `tests/app/tour.py`. Each goes
+through all of Django but no socket, and is rolled back; its time is the median of five, or of as
+many as fit in a second. A command is a process of its own, timed once, with its peak memory.
+`train`, `classify` and the exports of footage are left to the other benchmarks.
 """
 
-import time
-from statistics import median
+from collections.abc import Iterator
+from concurrent.futures import ProcessPoolExecutor
+from contextlib import contextmanager
+from multiprocessing import get_context
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
-from benchmarks.tools import ours
+from benchmarks.tools.apart import start_django
 from benchmarks.tools.study import PAPER_VIDEOS
+from tests.services import postgresql
 
-PAGES = {
-    "overview": "",
-    "videos": "videos/",
-    "disputes": "disputes/",
-    "table": "table/",
-    "table_by_length": "table/?order=-length",
-    "quality": "quality/",
-    "builds": "builds/",
-}
+SIZES = (10, PAPER_VIDEOS, 10 * PAPER_VIDEOS)
 
 
 def run() -> dict[str, float | None]:
-    small, large = _measure(PAPER_VIDEOS), _measure(10 * PAPER_VIDEOS)
     return {
-        "worst_slowdown": max(large[page] / small[page] for page in PAGES),
-        **{f"{page}_1400_ms": value for page, value in small.items()},
-        **{f"{page}_14000_ms": value for page, value in large.items()},
+        f"{name}, {database}, {videos}": value
+        for database in ("sqlite", "postgresql")
+        for videos in SIZES
+        for name, value in measure(database, videos).items()
     }
 
 
-def _measure(videos: int) -> dict[str, float]:
-    with ours.served(videos, to_label=10, labellers=4) as tool:
+def measure(database: str, videos: int) -> dict[str, float]:
+    with (
+        TemporaryDirectory() as name,
+        _database(database, Path(name, "first")) as url,
+        _database(database, Path(name, "second")) as empty_url,
+        ProcessPoolExecutor(1, get_context("spawn")) as process,
+    ):
+        return process.submit(_tour, Path(name), videos, url, empty_url).result()
 
-        def milliseconds(path: str) -> float:
-            started = time.perf_counter()
-            tool.admin.fetch("GET", f"/projects/{tool.project_id}/{path}")
-            return 1000 * (time.perf_counter() - started)
 
-        return {page: median(milliseconds(path) for _ in range(15)) for page, path in PAGES.items()}
+@contextmanager
+def _database(kind: str, folder: Path) -> Iterator[str]:
+    if kind == "sqlite":
+        yield ""
+    else:
+        folder.parent.chmod(0o755)  # the server may run as another user
+        with postgresql(folder) as url:
+            yield url
+
+
+def _tour(folder: Path, videos: int, url: str, empty_url: str) -> dict[str, float]:
+    start_django(folder / "home", url)
+    from benchmarks.tools import touring
+
+    return touring.measure(folder, videos, empty_url)

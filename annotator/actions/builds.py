@@ -8,6 +8,7 @@ from django.db import transaction
 from django.db.models import Exists, Max, OuterRef
 
 from annotator.actions import audit, jobs, sightings
+from annotator.actions.bulk import assign, insert
 from annotator.actions.revote import lock
 from annotator.errors import Conflict
 from annotator.models import Build, BuildSource, FrameStore, Job, Project, User, Video
@@ -40,13 +41,16 @@ def finish_build(build: Build, plan: Plan, store_ids: Mapping[int, int]) -> None
         stores = set(stores_for(build).values_list("pk", flat=True))
         if any(v.id not in present or store_ids[v.media_id] not in stores for v in plan.built):
             raise Conflict("A video or its frames were deleted during this build. Try again.")
-        BuildSource.objects.bulk_create(
-            BuildSource(build=build, name=v.name, video_id=v.id, store_id=store_ids[v.media_id])
-            for v in plan.built
+        insert(
+            [
+                BuildSource(
+                    build_id=build.pk, name=v.name, video_id=v.id, store_id=store_ids[v.media_id]
+                )
+                for v in plan.built
+            ]
         )
         for side, moved in moves.items():
-            for batch in batches(moved):
-                Video.objects.filter(pk__in=batch).update(side=side)
+            assign(Video, moved, side=side)
         build.save(update_fields=["hash", "manifest_key", "release_key", "summary"])
 
 

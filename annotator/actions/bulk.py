@@ -3,7 +3,7 @@
 The ORM compiles every cell as an expression, which takes several times as long as storing it.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
 from itertools import chain
 from operator import attrgetter
@@ -84,3 +84,15 @@ def assign(model: type[models.Model], ids: Sequence[int], **values: Any) -> None
             cursor.execute(
                 f"{head} WHERE id IN ({', '.join(['%s'] * len(batch))})", [*cells, *batch]
             )
+
+
+def assign_each(model: type[models.Model], name: str, values: Mapping[int, Any]) -> None:
+    """Give one field its own value in each row, by the row's ID."""
+    connection, field = connections["default"], _fields(model)[name]
+    head = f'UPDATE "{model._meta.db_table}" SET "{field.column}" = given.column2'
+    pairs = [(pk, field.get_db_prep_save(value, connection)) for pk, value in values.items()]
+    for batch in batches(pairs):
+        given = f"(VALUES {', '.join(['(%s, %s)'] * len(batch))}) AS given"
+        with connection.cursor() as cursor:
+            where = f"{model._meta.pk.column} = given.column1"
+            cursor.execute(f"{head} FROM {given} WHERE {where}", [*chain(*batch)])

@@ -4,6 +4,7 @@ from typing import Any
 from django.db import transaction
 
 from annotator.actions import audit
+from annotator.actions.bulk import assign_each
 from annotator.actions.revote import changing
 from annotator.models import Assignment, Ballot, LabelClass, Project, Reference, Ruling
 from annotator.models.projects import MAX_CLASSES
@@ -70,8 +71,8 @@ def merge_class(source: LabelClass, target: LabelClass) -> None:
             for model, field in ((Ballot, "marks"), (Reference, "marks"), (Assignment, "draft")):
                 rows = model._default_manager
                 affected = rows.filter(video__in=batch, **{f"{field}__has_class": source.pk})
-                for pk, marks in affected.values_list("pk", field):
-                    rows.filter(pk=pk).update(**{field: relabelled(marks)})
+                found = affected.values_list("pk", field)
+                assign_each(model, field, {pk: relabelled(marks) for pk, marks in found})
         Ruling.objects.filter(label_class=source).update(label_class=target)
         source.examples.update(label_class=target)
         project.classes.filter(merged_into=source).update(merged_into=target)

@@ -1,17 +1,16 @@
 """A video's `group` follows from its given group, and from the events and copies that tie those."""
 
-from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 from django.db import transaction
 from django.db.models import Case, F, Q, QuerySet, When
 
+from annotator.actions.bulk import assign_each
 from annotator.actions.projects import lock_project
 from annotator.actions.revote import lock
 from annotator.models import Match, Project, Video
 from annotator.names import checked_name
-from annotator.queries.records import batches
 from clipjury.algorithms.groups import join_copies
 
 OWN_GROUP = Case(When(given_group="", then=F("name")), default=F("given_group"))
@@ -41,13 +40,9 @@ def regrouping(project: Project, only: QuerySet[Video] | None = None) -> Iterato
 def _regroup(project: Project, videos: QuerySet[Video], copies: QuerySet[Match]) -> None:
     owned = videos.annotate(own=OWN_GROUP)
     joined = _joined(project, copies)
-    wrong = defaultdict(list)
-    for video_id, own, group in owned.values_list("pk", "own", "group"):
-        if (right := joined.get(own) or own) != group:
-            wrong[right].append(video_id)
-    for group, video_ids in wrong.items():
-        for batch in batches(video_ids):
-            Video.objects.filter(pk__in=batch).update(group=group)
+    rows = owned.values_list("pk", "own", "group")
+    wrong = {pk: right for pk, own, group in rows if (right := joined.get(own) or own) != group}
+    assign_each(Video, "group", wrong)
 
 
 def _joined(project: Project, copies: QuerySet[Match]) -> dict[str, str]:

@@ -151,10 +151,15 @@ def end(job: Job, error: str = "") -> None:
     )
 
 
-def release(worker: str) -> None:
-    """Queue again what a worker that was stopped on purpose had been doing."""
+def requeue(worker: str) -> None:
+    """Queue again what a worker that ends on purpose had been doing."""
     running = Job.objects.filter(state=Job.State.RUNNING, worker=worker)
     running.update(state=Job.State.QUEUED, send_at=timezone.now())
+
+
+def release(worker: str) -> None:
+    """The same for a worker that will not be back."""
+    requeue(worker)
     Worker.objects.filter(name=worker).delete()
 
 

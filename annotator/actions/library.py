@@ -1,6 +1,5 @@
 """What a lead does to many videos at once."""
 
-from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -9,6 +8,7 @@ from django.db import transaction
 from django.db.models import QuerySet
 
 from annotator.actions import audit, jobs
+from annotator.actions.bulk import assign_each
 from annotator.actions.groups import checked_group, regrouping
 from annotator.actions.oversight import set_flags
 from annotator.actions.revote import forget, lock
@@ -45,13 +45,9 @@ class Grouped:
 def give_groups(project: Project, index: Mapping[str, str]) -> Grouped:
     """Give videos the groups that an index has for them. It may list others too."""
     with regrouping(project):
-        by_group = defaultdict(list)
-        for video_id, group in (found := indexed(project, index)).items():
-            by_group[checked_group(group)].append(video_id)
-        for group, video_ids in by_group.items():
-            for batch in batches(video_ids):
-                Video.objects.filter(pk__in=batch).update(given_group=group)
-        return Grouped(len(found), len(by_group), project.videos.count() - len(found))
+        found = {pk: checked_group(group) for pk, group in indexed(project, index).items()}
+        assign_each(Video, "given_group", found)
+        return Grouped(len(found), len(set(found.values())), project.videos.count() - len(found))
 
 
 def retry(videos: QuerySet[Video]) -> int:

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from django.db import transaction
 from django.db.models import QuerySet
 
-from annotator.actions.bulk import assign, insert, insert_values
+from annotator.actions.bulk import assign, assign_each, insert, insert_values
 from annotator.compiled import compiled, first
 from annotator.errors import Conflict
 from annotator.models import (
@@ -120,13 +120,8 @@ def _revote_batch(project: Project, labellers: set[int], batch: list[Record]) ->
 
 def _note_bases(batch: list[Record]) -> None:
     """A new ruling rests on the ballots as they are now."""
-    by_basis = defaultdict(list)
-    for record in batch:
-        for ruling in record.rulings:
-            if not ruling.basis:
-                by_basis[ruling_basis(record, ruling)].append(ruling.pk)
-    for basis, ruling_ids in by_basis.items():
-        assign(Ruling, ruling_ids, basis=basis)
+    new = {r.pk: ruling_basis(record, r) for record in batch for r in record.rulings if not r.basis}
+    assign_each(Ruling, "basis", new)
 
 
 def forget(project: Project, video_ids: Sequence[int]) -> None:

@@ -7,6 +7,7 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from annotator.actions import sightings
+from annotator.actions.bulk import insert
 from annotator.actions.revote import changing, changing_video
 from annotator.errors import Conflict
 from annotator.models import Dispute, Project, Ruling, User, Video
@@ -107,5 +108,5 @@ def _rule_each(
         for dispute in chosen:
             stretches = (vote.Ruling(part[0], part[1], choose(dispute)) for part in dispute.parts)
             made += _decision(lead, dispute.video_id, stretches, reason)
-        Ruling.objects.bulk_create(made)
+        insert(made)
     return len(chosen)

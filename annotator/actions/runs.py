@@ -8,10 +8,10 @@ from django.db.models import Max, Q
 
 from annotator.actions import audit, jobs
 from annotator.actions.builds import start_build
+from annotator.actions.bulk import insert
 from annotator.errors import Conflict
 from annotator.models import Build, Job, Prediction, Project, Ruling, Run, User
 from annotator.queries import builds
-from annotator.queries.records import BATCH
 from annotator.queries.runs import weights_owner
 from clipjury.errors import ClipjuryError
 from clipjury.formats.run import RunConfig
@@ -109,7 +109,7 @@ def record_result(run: Run, fields: dict[str, Any], predictions: Sequence[Predic
     present = set(run.project.videos.values_list("pk", flat=True))
     for prediction in predictions:
         prediction.run = run
-    Prediction.objects.bulk_create((p for p in predictions if p.video_id in present), BATCH)
+    insert([each for each in predictions if each.video_id in present])
 
 
 def mark_told(run: Run, viewer: User) -> None:

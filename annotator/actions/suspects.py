@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from django.db import transaction
 
 from annotator.actions import audit, jobs
+from annotator.actions.bulk import assign_each, insert
 from annotator.actions.revote import lock
 from annotator.errors import Conflict
 from annotator.models import Job, Project, Run, Suspect, Video
 from annotator.queries import suspects
-from annotator.queries.records import BATCH
 from annotator.queries.runs import weights_owner
 
 
@@ -26,11 +26,10 @@ def record_check(project: Project, found: Sequence[Suspect], order: Sequence[int
     """`order` is the IDs of videos to label, the first first; None leaves the order as it is."""
     present = set(lock(project.videos.all()))
     project.suspects.all().delete()
-    Suspect.objects.bulk_create([each for each in found if each.video_id in present], BATCH)
+    insert([each for each in found if each.video_id in present])
     if order is not None:
         forget_order(project)
-        ranked = [Video(pk=pk, promise=len(order) - place) for place, pk in enumerate(order)]
-        Video.objects.bulk_update(ranked, ["promise"], BATCH)
+        assign_each(Video, "promise", {pk: len(order) - place for place, pk in enumerate(order)})
 
 
 def forget_order(project: Project) -> None:

@@ -23,7 +23,7 @@ def report_gpus(worker: str) -> None:
     """For a thread of its own, as a train worker starts."""
     if not has_driver():
         return
-    from annotator.pipelines import trainer  # an idle worker does without pydantic
+    from annotator.pipelines import trainer  # which an idle worker does without
 
     try:
         jobs.report_gpus(worker, trainer.gpus())

@@ -20,3 +20,7 @@ def workers() -> QuerySet[Worker]:
 
 def is_served(queue: str) -> bool:
     return workers().filter(queue=queue).exists()
+
+
+def has_work(queue: str) -> bool:
+    return Job.objects.filter(state=Job.State.QUEUED, queue=queue).exists()

@@ -14,9 +14,9 @@ MEAN_LENGTH_MS = {"N": 28_000, "LPG": 24_000, "LVG": 8_000, "F": 6_000}
 Ballots = dict[str, list[Mark[str]]]
 
 
-def scripted(videos: int) -> Iterator[tuple[str, int, Ballots]]:
-    """Each video's name, length and four ballots, with 300 ms of jitter and 15 % dissent."""
-    random, classes = Random(0), list(MEAN_LENGTH_MS)
+def scripted(videos: int, seed: int = 0) -> Iterator[tuple[str, int, Ballots]]:
+    """Each video's name, length and four ballots, with 300 ms of jitter and 20 % dissent."""
+    random, classes = Random(seed), list(MEAN_LENGTH_MS)
     for number in range(videos):
         truth, end_ms = [], 0
         for label in random.choices(classes, [2, 3, 2, 3], k=random.randint(2, 5)):

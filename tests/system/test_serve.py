@@ -83,6 +83,21 @@ def test_ctrl_c_stops_everything_and_a_restart_loses_nothing(site, clips):
     assert [row["video"] for row in rows(table)] == ["clip-0", "clip-1"]
 
 
+def test_idle_workers_give_their_memory_back_and_still_serve_their_queues(tmp_path, clips):
+    def workers():
+        found = (p for p in processes_of(site) if "worker" in p.cmdline())
+        return {p.cmdline()[p.cmdline().index("worker") + 1]: p.pid for p in found}
+
+    with Site(tmp_path / "home", CLIPJURY_LEASE_SECONDS="6") as site:
+        first = wait_for(workers, "a worker")
+        project = site.project(clips[:1], roles={})
+        wait_for(lambda: workers() not in ({}, first), "a fresh worker")
+        assert list(workers()) == ["media"]
+        assert "1 for media, 1 for train" in site.run("doctor").stdout
+        site.wait_for_job(site.upload(project, clips[1])["job"])
+    assert "ended with" not in site.log.read_text()
+
+
 def test_the_demo_gives_a_login_for_each_role_and_work_for_each(tmp_path):
     demo = Site(tmp_path / "home", HF_HUB_OFFLINE="1").start("--no-workers", command="demo")
     try:

@@ -1,25 +1,17 @@
-import logging
-import os
 import signal
 import socket
-import sys
-import threading
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from typing import Any
 
 from django.core.management.base import CommandParser
-from django.db import DatabaseError, connection
 
-from annotator.actions import accounts, jobs
+from annotator.actions import accounts
 from annotator.management import address
 from annotator.management.base import DataCommand
+from annotator.management.supervisor import workers
 from annotator.models import Invitation, Job
 from annotator.queries.projects import has_site_admin
 from clipjury.errors import ClipjuryError
-from clipjury.processes import child
-
-logger = logging.getLogger(__name__)
 
 
 class Command(DataCommand):
@@ -51,7 +43,7 @@ class Command(DataCommand):
             )
             # uvicorn raises its signal again once it has stopped; SIGTERM must unwind too.
             signal.signal(signal.SIGTERM, signal.default_int_handler)
-            with suppress(KeyboardInterrupt), _workers([] if no_workers else Job.Queue.values):
+            with suppress(KeyboardInterrupt), workers([] if no_workers else Job.Queue.values):
                 self.say(f"clipjury is at {address.absolute('/')} (Ctrl-C stops it)")
                 uvicorn.Server(config).run([listener])
 
@@ -73,34 +65,3 @@ def _listen(host: str, port: int) -> socket.socket:
     # Connections inherit this. Without it, a kept-alive one waits 40 ms for each body.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     return listener
-
-
-@contextmanager
-def _workers(queues: list[str]) -> Iterator[None]:
-    stop = threading.Event()
-    threads = [threading.Thread(target=_supervise, args=(queue, stop)) for queue in queues]
-    for thread in threads:
-        thread.start()
-    try:
-        yield
-    finally:
-        stop.set()
-        for thread in threads:
-            thread.join()
-
-
-def _supervise(queue: str, stop: threading.Event) -> None:
-    """Keep one worker alive until told to stop; then put back what it was doing."""
-    name = f"{queue}-{os.getpid()}@{socket.gethostname()}"
-    command = [sys.executable, "-P", "-m", "annotator.cli", "worker", queue, "--name", name]
-    while not stop.is_set():
-        with child(command) as worker:
-            while not stop.wait(1) and worker.poll() is None:
-                pass
-        if not stop.is_set():
-            logger.warning(
-                "The %s worker ended with %s; starting another", queue, worker.returncode
-            )
-    with suppress(DatabaseError):  # then its leases run out instead
-        jobs.release(name)
-    connection.close()

@@ -1,6 +1,8 @@
+import argparse
 import os
 import socket
 import threading
+import time
 import warnings
 from contextlib import suppress
 from functools import partial
@@ -11,7 +13,7 @@ from django.core.management.base import CommandParser
 from django.db import DatabaseError
 from filelock import FileLock
 
-from annotator.actions.jobs import release
+from annotator.actions.jobs import release, requeue
 from annotator.management.base import DataCommand
 from annotator.models import Job
 from annotator.queries.jobs import workers
@@ -26,6 +28,7 @@ class Command(DataCommand):
         parser.add_argument("--jobs", type=int, help="how many at once")
         parser.add_argument("--check", action="store_true", help="only ask if one runs here")
         parser.add_argument("--name", help="NAME@HOST, as shown to admins")
+        parser.add_argument("--rest", type=float, help=argparse.SUPPRESS)  # see `supervisor`
 
     def handle(self, *, queue: str, jobs: int | None, name: str | None, **options: Any) -> None:
         if jobs is not None and jobs < 1:
@@ -49,7 +52,11 @@ class Command(DataCommand):
         # Its warning about root concerns pickled messages, and this worker accepts only JSON.
         warnings.filterwarnings("ignore", module="celery.platforms")
         threading.Thread(target=sweep_forever, args=(name, queue), daemon=True).start()
-        if queue == Job.Queue.TRAIN:
+        if options["rest"]:
+            threading.Thread(
+                target=_end_after_rest, args=(name, options["rest"]), daemon=True
+            ).start()
+        elif queue == Job.Queue.TRAIN:
             threading.Thread(target=report_gpus, args=(name,), daemon=True).start()
         worker_shutting_down.connect(partial(_hand_back, name), weak=False)
         tasks.app.Worker(
@@ -68,4 +75,14 @@ def _hand_back(name: str, **_: Any) -> NoReturn:
     """Celery would wait for a run of hours. Queue the work again and go: children die with us."""
     with suppress(DatabaseError):  # then the leases run out instead
         release(name)
+    os._exit(0)
+
+
+def _end_after_rest(name: str, seconds: float) -> NoReturn:
+    from annotator.tasks import activity
+
+    while not activity.has_rested(seconds):
+        time.sleep(seconds / 10)
+    with suppress(DatabaseError):
+        requeue(name)  # one may have come this very moment
     os._exit(0)
