@@ -3,8 +3,11 @@
 So Django checks each permission, and a slow video player holds no thread.
 """
 
+import gc
+
 from a2wsgi import WSGIMiddleware
 from django.core.wsgi import get_wsgi_application
+from django.urls import get_resolver
 from starlette.datastructures import MutableHeaders
 from starlette.responses import FileResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
@@ -14,6 +17,12 @@ from annotator import storage
 THREADS = 16
 
 django: ASGIApp = WSGIMiddleware(get_wsgi_application(), workers=THREADS)  # type: ignore[assignment, arg-type]
+
+
+def warm_up() -> None:
+    """Load every page before the first request, and spare all that the garbage collector."""
+    get_resolver().reverse_dict  # noqa: B018
+    gc.freeze()
 
 
 async def application(scope: Scope, receive: Receive, send: Send) -> None:

@@ -12,6 +12,8 @@ from annotator.names import checked_name
 from annotator.presets import CROWD_CLASSES, CROWD_GUIDELINE
 from clipjury.errors import ClipjuryError
 
+NO_BEARING_ON_VOTES = {"name", "size", "frame_step"}
+
 
 def create_project(name: str, class_names: Sequence[str] = (), labellers: int = 4) -> Project:
     """With no classes named, the project gets the paper's four and their guidelines."""
@@ -39,9 +41,11 @@ def lock_project(project: Project) -> None:
 
 @transaction.atomic
 def update_settings(project: Project, settings: dict[str, Any]) -> None:
-    """Change the name, or the rules of the vote and of samples, and re-vote every video."""
+    """Change the name, or the rules of the vote and of samples, and re-vote what they touch."""
     lock_project(project)
-    with changing(project, project.videos.all()):
+    revoted = settings.keys() - NO_BEARING_ON_VOTES
+    touched = project.videos.all() if revoted else project.videos.none()
+    with changing(project, touched):
         for name, value in settings.items():
             setattr(project, name, value)
         _check(project)

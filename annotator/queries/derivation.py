@@ -41,12 +41,16 @@ class Derived:
     disputes: list[Dispute] = field(default_factory=list)
 
 
-def derive(record: Record, project: Project, labeller_ids: set[int]) -> Derived:
+def derive(
+    record: Record, project: Project, labeller_ids: set[int], with_agreement: bool = True
+) -> Derived:
     derived = _derive_standing(record, project, labeller_ids)
     if derived.standing.stage == Video.Stage.VOTED and not record.video.practice:
         _derive_table(derived, record, project)
-        ballots = {str(labeller_id): marks for labeller_id, marks in record.ballots.items()}
-        derived.counts.update(agreement.tally(ballots, record.video.duration_ms, record.reference))
+        if with_agreement:
+            ballots = {str(labeller_id): marks for labeller_id, marks in record.ballots.items()}
+            tally = agreement.tally(ballots, record.video.duration_ms, record.reference)
+            derived.counts.update(tally)
     derived.counts = +derived.counts
     return derived
 

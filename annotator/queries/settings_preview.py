@@ -4,10 +4,13 @@ from collections import Counter
 from copy import copy
 from typing import Any, NamedTuple
 
+from django.db.models import QuerySet
+
 from annotator import access
 from annotator.models import Project, User, Video
 from annotator.queries.derivation import derive
 from annotator.queries.records import batches, labeller_ids, records
+from annotator.queries.totals import totals
 from clipjury.algorithms.agreement import Key
 
 
@@ -34,15 +37,19 @@ def preview(viewer: User, project: Project, settings: dict[str, Any]) -> Preview
     for name, value in settings.items():
         setattr(changed, name, value)
     withheld = access.withheld(viewer, project)
-    labellers = labeller_ids(project)
-    before: Counter[Key] = Counter()
-    after: Counter[Key] = Counter()
-    known = list(project.videos.exclude(pk__in=withheld).values_list("pk", flat=True))
-    for batch in batches(known):
-        for record in records(batch):
-            before.update(derive(record, project, labellers).counts)
-            after.update(derive(record, changed, labellers).counts)
+    before = totals(project)
+    before.subtract(_counts(project, withheld))
+    after = _counts(changed, project.videos.exclude(pk__in=withheld))
     return Preview(_effect(before), _effect(after), withheld.count())
+
+
+def _counts(project: Project, videos: QuerySet[Video]) -> Counter[Key]:
+    labellers = labeller_ids(project)
+    counts: Counter[Key] = Counter()
+    for batch in batches(list(videos.values_list("pk", flat=True))):
+        for record in records(batch):
+            counts.update(derive(record, project, labellers, with_agreement=False).counts)
+    return counts
 
 
 def _effect(counts: Counter[Key]) -> Effect:

@@ -18,6 +18,7 @@ Sources: Fleiss 1971; Cohen 1960; Krippendorff's nominal alpha, from the coincid
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from fractions import Fraction
+from functools import lru_cache
 from itertools import combinations
 from typing import Any, NamedTuple
 
@@ -49,13 +50,14 @@ def tally(
     reference: Sequence[Mark[Label]] | None = None,
 ) -> Counter[Key]:
     """One video's counts. Without a duration, it is measured from 0 to its last mark."""
-    names = sorted(ballots)
+    names = tuple(sorted(ballots))
     lanes: list[list[Mark[Any]]] = [reach_edges(ballots[name], duration_ms) for name in names]
-    counts: Counter[Key] = Counter()
+    counts: defaultdict[Key, int] = defaultdict(int)
     if len(names) > 1:
         for choices, time_ms in _time_by_choices(lanes, duration_ms).items():
             for key in _keys(names, choices):
                 counts[key] += time_ms
+        _add_said(counts, names)
     for (a, a_marks), (b, b_marks) in combinations(zip(names, lanes, strict=True), 2):
         for edge, a_ms, b_ms in _matched_edges(a_marks, b_marks, duration_ms):
             for name, late_ms in (a, a_ms - b_ms), (b, b_ms - a_ms):
@@ -67,7 +69,7 @@ def tally(
             for name, choice in zip(names, choices[:-1], strict=True):
                 if {choice, choices[-1]} != {None}:
                     counts["gold", name, int(choice == choices[-1])] += time_ms
-    return +counts
+    return Counter({key: count for key, count in counts.items() if count})
 
 
 def fleiss_kappa(counts: Counts) -> float | None:
@@ -137,28 +139,35 @@ def labeller_quality(counts: Counts) -> dict[str, Quality]:
     }
 
 
-def _time_by_choices(lanes: list[list[Mark[Label]]], duration_ms: int | None) -> Counter[Key]:
-    times: Counter[Key] = Counter()
+def _time_by_choices(lanes: list[list[Mark[Label]]], duration_ms: int | None) -> dict[Key, int]:
+    times: defaultdict[Key, int] = defaultdict(int)
     video_end_ms = last_end_ms(lanes) if duration_ms is None else duration_ms
     for start_ms, end_ms, choices in stretches(lanes, video_end_ms):
         times[choices] += end_ms - start_ms
     return times
 
 
-def _keys(names: list[str], choices: Key) -> Iterator[Key]:
+@lru_cache(maxsize=1024)  # a team's ballots fall into few patterns
+def _keys(names: tuple[str, ...], choices: Key) -> list[Key]:
     """The counts that a millisecond with these choices adds one to."""
-    for one, other in combinations(sorted(choices, key=choice_order), 2):
-        yield "pair", len(names), one, other
-    for (a, a_choice), (b, b_choice) in combinations(zip(names, choices, strict=True), 2):
-        yield "said", a, b, a_choice
-        yield "said", b, a, b_choice
-        if a_choice == b_choice:
-            yield "same", a, b
+    said = list(zip(names, choices, strict=True))
+    pairs = combinations(sorted(choices, key=choice_order), 2)
+    keys: list[Key] = [("pair", len(names), one, other) for one, other in pairs]
+    keys += [("same", a, b) for (a, one), (b, other) in combinations(said, 2) if one == other]
     votes = Counter(choices)
-    for name, own in zip(names, choices, strict=True):
+    for name, own in said:
+        keys.append(("chose", name, own))
         for choice, count in votes.items():
             if 2 * (count - (choice == own)) > len(names) - 1 and {choice, own} != {None}:
-                yield "others", name, int(choice == own)
+                keys.append(("others", name, int(choice == own)))
+    return keys
+
+
+def _add_said(counts: dict[Key, int], names: tuple[str, ...]) -> None:
+    """Turn each labeller's time by choice into one count for each colleague."""
+    for key in [key for key in counts if key[0] == "chose"]:
+        time_ms = counts.pop(key)
+        counts.update({("said", key[1], name, key[2]): time_ms for name in names if name != key[1]})
 
 
 def _matched_edges(

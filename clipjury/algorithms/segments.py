@@ -65,7 +65,8 @@ def reach_edges(marks: Iterable[Mark[Label]], duration_ms: int | None) -> list[M
     counted = normalise(marks)
     if duration_ms is None:
         return counted
-    counted = clip(counted, 0, duration_ms)
+    if counted and counted[-1].end_ms > duration_ms:
+        counted = clip(counted, 0, duration_ms)
     if counted and counted[0].start_ms <= EDGE_MS:
         counted[0] = counted[0]._replace(start_ms=0)
     if counted and duration_ms - counted[-1].end_ms <= EDGE_MS:

@@ -10,7 +10,6 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import groupby
 from typing import Any, Generic, NamedTuple
 
 from clipjury.algorithms.segments import (
@@ -177,17 +176,19 @@ def _join(spans: Iterable[_Span]) -> list[_Span]:
 
 
 def _merge(run: list[_Span]) -> _Span:
-    parts = (part for span in run for part in span.parts)
-    alike = [list(same) for _, same in groupby(parts, key=lambda part: part.leading)]
-    return _Span(
-        run[0].start_ms,
-        run[-1].end_ms,
-        run[0].label,
-        support=min((span.support for span in run if span.support), default=0),
-        ruled=any(span.ruled for span in run),
-        from_sliver=any(span.from_sliver for span in run),
-        parts=tuple(same[0]._replace(end_ms=same[-1].end_ms) for same in alike),
-    )
+    first, parts = run[0], list(run[0].parts)
+    support, ruled, from_sliver = first.support, first.ruled, first.from_sliver
+    for span in run[1:]:
+        if span.support:
+            support = min(support or span.support, span.support)
+        ruled, from_sliver = ruled or span.ruled, from_sliver or span.from_sliver
+        for part in span.parts:
+            if part.leading == parts[-1].leading:
+                parts[-1] = Part(parts[-1].start_ms, part.end_ms, part.leading)
+            else:
+                parts.append(part)
+    end_ms = run[-1].end_ms
+    return _Span(first.start_ms, end_ms, first.label, support, ruled, from_sliver, tuple(parts))
 
 
 def _is_sliver(before: _Span, span: _Span, after: _Span, sample_ms: int) -> bool:

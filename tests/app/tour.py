@@ -227,7 +227,8 @@ def ready(study, stop):
             pass
         refusals = [str(m) for m in response.wsgi_request._messages if m.level_tag == "error"]
         assert response.status_code < 400, f"{stop}: {response.content[-300:]}"
-        assert not refusals and b"errorlist" not in getattr(response, "content", b""), stop
+        assert not refusals, f"{stop}: {refusals}"
+        assert b"errorlist" not in getattr(response, "content", b""), f"{stop}: a form's error"
 
     with transaction.atomic():
         client = study.team.client(stop.who or study.site_admin)

@@ -32,6 +32,7 @@ class Command(DataCommand):
             shown = socket.gethostname() if everywhere else f"[{host}]" if ":" in host else host
             address.remember(f"http://{shown}:{listener.getsockname()[1]}")
             self.before_serving()
+            asgi.warm_up()
             config = uvicorn.Config(
                 asgi.application,
                 lifespan="off",
