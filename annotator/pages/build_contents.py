@@ -1,11 +1,13 @@
 """Inside a build: its samples, and how it differs from another."""
 
+from collections import Counter
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 from django import forms
 from django.http import Http404, HttpResponse
 from django.shortcuts import render
+from django.template.defaultfilters import pluralize
 from django.urls import path
 from django.views.decorators.http import require_safe
 
@@ -18,6 +20,7 @@ from annotator.queries.build_contents import Sample
 from clipjury.formats.build_summary import SIDE_NAMES, ClassSummary, Summary
 
 SAMPLES_A_PAGE = 24
+SAMPLES_SHOWN = 12
 
 
 class Tile(NamedTuple):
@@ -52,7 +55,7 @@ class CompareForm(forms.Form):
         self.fields["to"] = forms.ModelChoiceField(self.others, required=False)
 
 
-def tiles(viewer: User, build: Build, shown: list[Sample]) -> list[Tile]:
+def _tiles(viewer: User, build: Build, shown: list[Sample]) -> list[Tile]:
     """For samples that are about to be shown with their classes."""
     video_ids = note_sightings(viewer, build.project, (sample.video for sample in shown))
     classes, sampling = build.figures.classes, build.chosen.sampling
@@ -80,10 +83,33 @@ def samples(request: Request, build_id: int) -> HttpResponse:
         "build": build,
         "filter": chosen,
         "page": page,
-        "tiles": tiles(request.user, build, list(page)),
+        "tiles": _tiles(request.user, build, list(page)),
         "withheld": withheld,
     }
     return render(request, "annotator/builds/samples.html", context)
+
+
+@require_safe
+def some_samples(request: Request, build_id: int) -> HttpResponse:
+    """For a build's page, which does not wait for the manifest to be read."""
+    build = access.build(request.user, build_id, Role.LEAD)
+    manifest, withheld = build_contents.manifest_for(request.user, build)
+    tiles = _tiles(request.user, build, build_contents.Samples(manifest)[:SAMPLES_SHOWN])
+    context = {"build": build, "tiles": tiles, "withheld": withheld}
+    return render(request, "annotator/builds/grid.html", context)
+
+
+@require_safe
+def outdated(request: Request, build_id: int) -> HttpResponse:
+    """For a build's page, which does not wait for the whole table to be compared."""
+    build = access.build(request.user, build_id, Role.LEAD)
+    found = build_contents.changes(build)
+    kinds = Counter(change.kind for change in found.videos)
+    parts = [f"{count:,} video{pluralize(count)} {kind}" for kind, count in sorted(kinds.items())]
+    parts += [f"the {each.name} changed" for each in found.settings]
+    role = access.role(request.user, build.project)
+    context = {"build": build, "outdated": ", ".join(parts), "role": role}
+    return render(request, "annotator/builds/outdated.html", context)
 
 
 @require_safe
@@ -109,5 +135,7 @@ def changes(request: Request, build_id: int) -> HttpResponse:
 
 urlpatterns = [
     path("builds/<int:build_id>/samples/", samples, name="build-samples"),
+    path("builds/<int:build_id>/samples/some/", some_samples, name="build-some-samples"),
+    path("builds/<int:build_id>/outdated/", outdated, name="build-outdated"),
     path("builds/<int:build_id>/changes/", changes, name="build-changes"),
 ]

@@ -1,6 +1,5 @@
 """The list of builds with the form for the next, and one build's page."""
 
-from collections import Counter
 from dataclasses import asdict
 from typing import Any
 
@@ -8,7 +7,6 @@ from django import forms
 from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
-from django.template.defaultfilters import pluralize
 from django.urls import include, path
 from django.views.decorators.http import require_POST, require_safe
 
@@ -16,19 +14,15 @@ from annotator import access
 from annotator.actions import builds as actions
 from annotator.models import Project, Role
 from annotator.models.builds import SAMPLING
-from annotator.pages.build_contents import tiles
 from annotator.pages.build_figures import figures
 from annotator.pages.forms import refusals_on
 from annotator.pages.requests import Request, page_of
 from annotator.pipelines.build_exports import BUILD_FORMATS
-from annotator.queries import build_contents
 from annotator.queries import builds as queries
 from annotator.queries.build_plan import preview
-from clipjury.formats.build_changes import Changes
 from clipjury.formats.build_summary import MAX_SEED
 
 BUILDS_A_PAGE = 20
-SAMPLES_SHOWN = 12
 
 
 class BuildForm(forms.Form):
@@ -91,22 +85,12 @@ def build(request: Request, build_id: int) -> HttpResponse:
     build = access.build(request.user, build_id, Role.LEAD)
     context: dict[str, Any] = {"project": build.project, "build": build}
     if build.finished:
-        manifest, withheld = build_contents.manifest_for(request.user, build)
         context |= figures(build.figures) | {
-            "tiles": tiles(request.user, build, build_contents.Samples(manifest)[:SAMPLES_SHOWN]),
-            "withheld": withheld,
-            "outdated": _in_words(build_contents.changes(build)),
             "previous": queries.finished(build.project).filter(number__lt=build.number).first(),
             "runs": build.runs.order_by("number"),
             "exports": BUILD_FORMATS,
         }
     return render(request, "annotator/builds/show.html", context)
-
-
-def _in_words(changes: Changes) -> str:
-    kinds = Counter(change.kind for change in changes.videos)
-    parts = [f"{count:,} video{pluralize(count)} {kind}" for kind, count in sorted(kinds.items())]
-    return ", ".join(parts + [f"the {each.name} changed" for each in changes.settings])
 
 
 @require_POST

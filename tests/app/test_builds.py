@@ -89,13 +89,13 @@ def test_later_edits_leave_a_build_as_it_was_and_are_listed(team):
     made = build(team)
     frozen = queries.manifest(made)
     assert team.api(team.lead, "GET", f"builds/{made.pk}/changes/").json()["same"]
-    assert b"out of date" not in team.client(team.lead).get(made.get_absolute_url()).content
+    assert "out of date" not in team.client(team.lead).get(f"/builds/{made.pk}/outdated/").text
 
     rulings.rule(team.lead, videos[0], 15_000, 20_000, team.classes["N"].pk)
     videos[1].delete()
     labelled(team, "new")
     assert queries.manifest(made) == frozen
-    page = team.client(team.lead).get(made.get_absolute_url()).text
+    page = team.client(team.lead).get(f"/builds/{made.pk}/outdated/").text
     assert "out of date: 1 video added, 1 video changed, 1 video removed" in page
     now = team.api(team.lead, "GET", f"builds/{made.pk}/changes/").json()
     assert [(v["video"], v["kind"]) for v in now["videos"]] == [
@@ -286,7 +286,9 @@ def test_a_build_outlives_its_videos_and_says_which_it_touches(team):
     assert not queries.touching(Video.objects.filter(pk=unbuilt.pk))
     gone.delete()
     assert len(queries.files(made)) == 3
-    assert "video-0 (deleted)" in team.client(team.lead).get(made.get_absolute_url()).text
+    assert (
+        "video-0 (deleted)" in team.client(team.lead).get(f"/builds/{made.pk}/samples/some/").text
+    )
 
 
 def test_deleting_a_build_frees_only_the_stores_that_nothing_else_wants(team):
@@ -321,7 +323,7 @@ def test_a_video_opened_again_is_withheld_from_a_lead_who_could_be_given_it(team
     members.set_member(team.project, team.lead, Role.LEAD, labels=True)
     oversight.ask_for_one_more(secret)
     client = team.client(team.lead)
-    for part in ("", "samples/", "changes/"):
+    for part in ("samples/some/", "samples/", "changes/"):
         page = client.get(f"/builds/{made.pk}/{part}").text
         assert "Withheld: 1 video" in page
         assert secret.name not in page
@@ -351,7 +353,9 @@ def test_query_counts_do_not_grow_with_videos(team):
         team.project.videos.update(side="")
         with CaptureQueriesContext(connection) as made_queries:
             client = team.client(team.admin)
-            client.get(build(team).get_absolute_url())
+            page = build(team).get_absolute_url()
+            for part in "", "outdated/", "samples/some/":
+                client.get(page + part)
             client.get(f"/projects/{team.project.pk}/builds/")
             client.get(f"/projects/{team.project.pk}/builds/preview/")
         return len(made_queries)

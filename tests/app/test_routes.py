@@ -151,6 +151,8 @@ ROUTES = {
     "api:build": {"GET": LEAD, "DELETE": ADMIN},
     "build-samples": LEAD,
     "build-changes": LEAD,
+    "build-some-samples": LEAD,
+    "build-outdated": LEAD,
     "api:build-samples": LEAD,
     "api:build-sample": LEAD,
     "api:build-changes": LEAD,
