@@ -1,14 +1,26 @@
-from contextlib import AbstractContextManager
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from django.db import transaction
-from django.db.models import Q
+from django.db.models import Exists, OuterRef, Q
 
 from annotator import access
 from annotator.actions import accounts, audit
-from annotator.actions.revote import changing
+from annotator.actions.projects import lock_project
+from annotator.actions.revote import changing, lock
 from annotator.errors import Conflict
-from annotator.models import Invitation, Membership, Project, Role, User, Video
+from annotator.models import (
+    Assignment,
+    Invitation,
+    Membership,
+    Project,
+    Role,
+    Sighting,
+    User,
+    Video,
+)
 from annotator.queries.projects import has_site_admin, user_named
+from annotator.queries.records import labeller_ids
 from clipjury.errors import ClipjuryError
 
 
@@ -33,7 +45,7 @@ def password_link(actor: User | None, user: User) -> str:
 
 def set_member(project: Project, user: User, role: Role, labels: bool | None = None) -> Membership:
     """Labellers always label. Leads and admins do if `labels` says so, or said so before."""
-    with _changing_who_labels(project):
+    with _changing_who_labels(project, user):
         member = project.memberships.filter(user=user).first() or Membership(
             project=project, user=user, labels=False, guideline_read=project.guideline_version
         )
@@ -56,7 +68,7 @@ def opt_in(lead: User, project: Project, labels: bool) -> Membership:
 
 def remove_member(member: Membership) -> None:
     """Their access ends at once and their videos go to others. Their ballots stay."""
-    with _changing_who_labels(member.project):
+    with _changing_who_labels(member.project, member.user):
         if member.role == Role.ADMIN:
             _keep_an_admin(member)
         member.delete()
@@ -64,10 +76,19 @@ def remove_member(member: Membership) -> None:
         member.user.invitations.all().delete()
 
 
-def _changing_who_labels(project: Project) -> AbstractContextManager[list[int]]:
-    return changing(
-        project, project.videos.filter(Q(stage__in=Video.UNFINISHED) | Q(practice=True))
-    )
+@contextmanager
+def _changing_who_labels(project: Project, user: User) -> Iterator[None]:
+    """A video that nobody has had or seen is the same to any team, except to none at all."""
+    with transaction.atomic():
+        videos = project.videos.filter(Q(stage__in=Video.UNFINISHED) | Q(practice=True))
+        lock_project(project)
+        lock(videos)
+        if labeller_ids(project) - {user.pk}:
+            had = Exists(Assignment.objects.filter(video=OuterRef("pk")))
+            seen = Exists(Sighting.objects.filter(video=OuterRef("pk")))
+            videos = videos.filter(had | seen | Q(practice=True))
+        with changing(project, videos):
+            yield
 
 
 def _keep_an_admin(leaving: Membership) -> None:

@@ -1,5 +1,7 @@
 """The lists for leads: the table, the queue of disputes, notes and quality."""
 
+from heapq import nsmallest
+
 from django import forms
 from django.contrib import messages
 from django.db.models import QuerySet
@@ -19,6 +21,7 @@ from annotator.queries.oversight import set_aside_ids
 from clipjury.errors import ClipjuryError
 
 TOP_CONFUSIONS = 10
+MOST_PAIRS = 50
 
 
 class AnswerForm(forms.Form):
@@ -105,6 +108,9 @@ def quality(request: Request, project_id: int) -> HttpResponse:
         "project": project,
         "quality": figures,
         "confusions": figures.confusions[:TOP_CONFUSIONS],
+        "pairs": nsmallest(
+            MOST_PAIRS, figures.pairs, lambda p: (p.cohen_kappa is None, p.cohen_kappa)
+        ),
         "aside": set_aside_ids(project),
     }
     return render(request, "annotator/table/quality.html", context)

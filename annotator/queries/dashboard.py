@@ -129,7 +129,7 @@ def _expected_finish(project: Project, owed: int) -> datetime | None:
 
 
 def quality(project: Project) -> Quality:
-    counts = totals(project)
+    counts = totals(project, pairs=True)
     by_id = {each.pk: each for each in classes(project)}
     overlaps = agreement.class_iou(counts)
     users = {str(user.pk): user for user in voters(project)}

@@ -17,12 +17,16 @@ def encode(key: Key) -> str:
 
 
 @compiled
-def _rows(project: Project, keys: list[str] | None) -> QuerySet[Total, tuple[str, int]]:
+def _rows(
+    project: Project, keys: list[str] | None, pairs: bool
+) -> QuerySet[Total, tuple[str, int]]:
     rows = Total.objects.filter(project=project).exclude(value=0)
+    if not pairs:
+        rows = rows.exclude(key__startswith='["said",').exclude(key__startswith='["same",')
     return (rows if keys is None else rows.filter(key__in=keys)).values_list("key", "value")
 
 
-def totals(project: Project, *keys: Key) -> Counter[Key]:
-    """The given totals, or all of them."""
-    rows = _rows(project, [encode(key) for key in keys] or None)
+def totals(project: Project, *keys: Key, pairs: bool = False) -> Counter[Key]:
+    """The given totals, or all. Those for each two labellers, which are many, come on request."""
+    rows = _rows(project, [encode(key) for key in keys] or None, pairs)
     return Counter({tuple(json.loads(key)): value for key, value in rows})

@@ -54,8 +54,9 @@ def tally(
     lanes: list[list[Mark[Any]]] = [reach_edges(ballots[name], duration_ms) for name in names]
     counts: defaultdict[Key, int] = defaultdict(int)
     if len(names) > 1:
+        keys = _cached_keys if len(names) <= 6 else _keys
         for choices, time_ms in _time_by_choices(lanes, duration_ms).items():
-            for key in _keys(names, choices):
+            for key in keys(names, choices):
                 counts[key] += time_ms
         _add_said(counts, names)
     for (a, a_marks), (b, b_marks) in combinations(zip(names, lanes, strict=True), 2):
@@ -147,7 +148,6 @@ def _time_by_choices(lanes: list[list[Mark[Label]]], duration_ms: int | None) ->
     return times
 
 
-@lru_cache(maxsize=1024)  # a team's ballots fall into few patterns
 def _keys(names: tuple[str, ...], choices: Key) -> list[Key]:
     """The counts that a millisecond with these choices adds one to."""
     said = list(zip(names, choices, strict=True))
@@ -161,6 +161,9 @@ def _keys(names: tuple[str, ...], choices: Key) -> list[Key]:
             if 2 * (count - (choice == own)) > len(names) - 1 and {choice, own} != {None}:
                 keys.append(("others", name, int(choice == own)))
     return keys
+
+
+_cached_keys = lru_cache(maxsize=1024)(_keys)  # a few ballots fall into few patterns
 
 
 def _add_said(counts: dict[Key, int], names: tuple[str, ...]) -> None:

@@ -36,7 +36,7 @@ def assert_consistent(team):
         assert list(stored) == [(i.start_ms, i.end_ms, i.label_class_id) for i in derived.instances]
         assert video.disputes.count() == len(derived.disputes)
         afresh.update(derived.counts)
-    assert totals(project) == afresh
+    assert totals(project, pairs=True) == afresh
 
     for member in project.memberships.filter(labels=True):
         held = project.videos.filter(
@@ -95,6 +95,15 @@ def test_any_sequence_of_actions_leaves_the_totals_equal_to_a_recount(team, seed
         with suppress(ClipjuryError):
             random.choice(actions)(random.choice([lead, *team.labellers]), random.choice(videos))
         assert_consistent(team)
+
+
+def test_videos_are_stuck_exactly_while_nobody_labels(team):
+    team.video()
+    for labels in (False, True):
+        for person in team.labellers:
+            members.set_member(team.project, person, Role.LEAD, labels)
+            assert_consistent(team)
+        assert team.project.videos.get().stuck is not labels
 
 
 def at_once(people, work):

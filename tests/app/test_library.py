@@ -138,7 +138,7 @@ def test_deleting_asks_first_and_then_frees_every_byte(team, prepared):
     assert not any(settings.HOME.glob("files/*"))
     assert not Media.objects.exists()
     assert not Job.objects.exists()
-    assert not totals(team.project)
+    assert not totals(team.project, pairs=True)
 
 
 def test_bytes_that_another_video_shares_are_kept(team, prepared, clip):
