@@ -1,6 +1,7 @@
 """The manual's examples are run as written. docs/contributing.md says how to write one."""
 
 import json
+import os
 import re
 import shlex
 import shutil
@@ -12,6 +13,7 @@ from zipfile import ZipFile
 
 import pytest
 from django.core.management import load_command_class
+from huggingface_hub.constants import HF_HOME
 
 from clipjury.media.synthetic import draw_video
 from tests.conftest import ROOT
@@ -44,10 +46,14 @@ def follow(page, site):
 
 
 def site_in(folder):
-    (folder / ".curlrc").write_text("fail-with-body\nno-progress-meter\nnoproxy = 127.0.0.1\n")
-    site = Site(folder / "home", CURL_HOME=str(folder), XDG_DATA_HOME=str(folder))
-    site.environment["PATH"] = f"{Path(sys.executable).parent}:{site.environment['PATH']}"
-    return site
+    (folder / ".curlrc").write_text("fail\nsilent\nshow-error\nnoproxy = 127.0.0.1\n")
+    return Site(
+        folder / "home",
+        PATH=os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]]),
+        CURL_HOME=str(folder),
+        XDG_CACHE_HOME=str(folder / "cache"),
+        HF_HOME=HF_HOME,  # which would otherwise move with the cache, and be downloaded again
+    )
 
 
 @pytest.fixture(scope="module")
@@ -91,6 +97,8 @@ def test_a_pages_examples_run_and_print_what_it_shows(name, reader, tmp_path):
     site, page = site_in(tmp_path), PAGES[name]
     with ExitStack() as stack:
         if any("curl " in block.text for block in page.programs):
+            if not shutil.which("curl"):
+                pytest.skip("needs curl: apt install curl")
             stack.callback(site.start("--no-workers").stop)
         follow(page, site)
 

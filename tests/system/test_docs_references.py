@@ -13,6 +13,7 @@ from annotator.cli import COMMANDS
 from annotator.environment import Environment
 from annotator.models import Project
 from annotator.models.projects import SETTINGS
+from clipjury.formats.run import RunConfig
 from tests.conftest import ROOT
 from tests.system.manual import PAGES
 
@@ -116,6 +117,10 @@ def test_a_project_setting_is_listed_with_its_default_and_limit(name):
     assert default == ("off" if field.default is False else f"{field.default:,}")
     limits = [each.limit_value for each in field.validators if each.code == "max_value"]
     assert most == (f"{min(limits):,}" if limits else "")
+
+
+def test_every_setting_of_a_run_is_listed():
+    assert set(RunConfig.model_fields) <= set(PAGES["training.md"].spans)
 
 
 MB, GB, MIB, HOUR_MS = 10**6, 10**9, 2**20, 3_600_000
