@@ -9,7 +9,7 @@ from django.utils import timezone
 
 from annotator.actions import accounts
 from annotator.actions.ballots import store_ballots
-from annotator.actions.bulk import insert
+from annotator.actions.bulk import assign_each, insert
 from annotator.actions.classes import add_class
 from annotator.actions.groups import regrouping
 from annotator.actions.revote import changing
@@ -99,19 +99,15 @@ def _make_videos(project: Project, names: Sequence[str], changes: Mapping[str, C
 
 
 def _describe(changes: Mapping[int, Change]) -> None:
-    lengths, groups = defaultdict(list), defaultdict(list)
-    for video_id, change in changes.items():
-        if change.duration_ms:
-            lengths[change.duration_ms].append(video_id)
-        if change.group:
-            groups[change.group].append(video_id)
-    for duration_ms, video_ids in lengths.items():
-        Video.objects.filter(pk__in=video_ids, playable=False).update(duration_ms=duration_ms)
-    ungrouped = Video.objects.filter(pk__in=changes, given_group="")
-    pending = set(ungrouped.values_list("pk", flat=True)) if groups else set()
-    for group, video_ids in groups.items():
-        if pending.intersection(video_ids):
-            ungrouped.filter(pk__in=video_ids).update(given_group=group)
+    """A length for videos whose footage has given none, and a group for those that have none."""
+    lengths = {pk: each.duration_ms for pk, each in changes.items() if each.duration_ms}
+    groups = {pk: each.group for pk, each in changes.items() if each.group}
+    for field, given, lacking in (
+        ("duration_ms", lengths, Q(playable=False)),
+        ("given_group", groups, Q(given_group="")),
+    ):
+        video_ids = Video.objects.filter(lacking, pk__in=given).values_list("pk", flat=True)
+        assign_each(Video, field, {pk: given[pk] for pk in video_ids})
 
 
 def _store_ballots(

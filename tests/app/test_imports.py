@@ -211,6 +211,14 @@ def test_a_tables_groups_go_to_videos_that_have_none(team):
     }
 
 
+def test_a_stated_length_goes_to_videos_that_have_no_footage(team):
+    team.video()
+    send(team, MARKS + "a,A,1,2,F\nb,A,1,2,F\n")
+    send(team, "video,labeller,start,end,class,duration\na,A,1,2,F,7\nb,A,1,2,F,8\nstreet,A,,,,9\n")
+    lengths_ms = dict(team.project.videos.values_list("name", "duration_ms"))
+    assert lengths_ms == {"a": 7000, "b": 8000, "street": 100_000}
+
+
 def test_kinetics_queues_a_download_for_each_video_that_is_kept_and_lacks_footage(team):
     team.video("here_______")
     content = (
