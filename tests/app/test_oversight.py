@@ -4,7 +4,7 @@ from django.utils import timezone
 
 from annotator.actions import guidelines, labelling, oversight, rulings
 from annotator.actions.labelling import take_next
-from annotator.models import BallotRevision
+from annotator.models import BallotRevision, Job
 from annotator.queries import dashboard
 from annotator.queries.labelling import answered_notes
 
@@ -84,6 +84,12 @@ def test_a_lead_who_is_told_of_newer_guidelines_can_then_publish_their_own(team)
     assert "published version 2 while you were writing" in refused.text
     client.post(path, {field.name: field.value() or "" for field in refused.context["form"]})
     assert team.project.guidelines.get(version=3).text == "Mine."
+
+
+def test_a_video_that_is_not_prepared_yet_is_not_said_to_have_no_footage(team):
+    job = Job.objects.create(project=team.project, kind=Job.Kind.PREPARE, send_at=timezone.now())
+    video = team.video(playable=False, job=job)
+    assert "on its way in" in team.client(team.lead).get(video.get_absolute_url()).text
 
 
 def test_ballots_set_aside_stop_counting_until_they_are_brought_back(team):

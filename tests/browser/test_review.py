@@ -6,6 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.browser.axe import serious_violations
+from tests.browser.editor import clips
 from tests.browser.reviewing import JITTERED, TIE, Review, tie
 from tests.site import LABELLERS
 
@@ -151,6 +152,7 @@ def test_an_empty_queue_and_a_bad_filter_say_so(start):
 def test_edges_move_by_drag_and_by_key(start):
     review = start(TIE).settle()
     review.ready()
+    review.press("k")  # the timeline follows a playing video, and could move under the mouse
     review.drag(5000, 4000)
     review.asks("0:04–0:11")
     review.press("k")
@@ -296,7 +298,7 @@ def test_labellers_look_at_the_practice_round_and_can_change_nothing(start, site
     review.page.on("request", lambda sent: sent.method != "GET" and writes.append(sent.url))
     review.visit().asks("0:05–0:11")
     expect(review.lanes).to_have_text([*LABELLERS, "Vote", "Selected"])
-    review.press("4 0 u e")
+    review.press("4 0 u e k")
     review.drag(12_000, 13_000)
     review.asks("0:12–0:13")
     expect(review.reason).to_be_hidden()
@@ -318,6 +320,15 @@ def test_hours_of_labels_with_no_footage_are_ruled_on_the_timeline(start):
     review.rule("0")
     review.all_settled()
     assert (24_005_000, 24_060_000, "LVG") in review.table()
+
+
+def test_a_video_that_waits_to_be_screened_says_so(start, site):
+    review = start()
+    site.admin.api("PATCH", f"projects/{review.project['id']}/", {"screening": True})
+    video = site.upload(review.project, clips(site)[0])
+    site.wait_for_job(video["job"])
+    review.visit(video_id=video["id"])
+    expect(review.page.locator("#stage-tag")).to_have_text("To be screened")
 
 
 def test_blur_applies_to_the_picture(start):
