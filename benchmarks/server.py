@@ -3,6 +3,9 @@
 Latencies are medians of 30 requests by one client, on fresh connections. Throughput is what 8
 labellers get done who go round next, open, save and submit for 10 s; a failed request counts for
 nothing. The export is every ballot, as each tool writes it by default: the median of 3.
+
+Memory is the sum over `serve` and all its children, half a minute after all that. RSS counts a
+library that they share once for each process, and PSS once in all.
 """
 
 import time
@@ -12,6 +15,8 @@ from contextlib import suppress
 from functools import partial
 from statistics import median
 from typing import Any
+
+import psutil
 
 from benchmarks.tools import label_studio, ours
 from benchmarks.tools.client import Client, Tool
@@ -26,6 +31,7 @@ def run() -> dict[str, float | None]:
         theirs = _measure(peer)
     with ours.served(PAPER_VIDEOS, TO_LABEL, CLIENTS) as clipjury:
         mine = _measure(clipjury)
+        mine |= _idle_memory(clipjury.site.server.pid)
     return {
         "latency_speedup": min(theirs[f"{step}_ms"] / mine[f"{step}_ms"] for step in STEPS),
         "throughput_speedup": mine["requests_per_s"] / theirs["requests_per_s"],
@@ -33,6 +39,13 @@ def run() -> dict[str, float | None]:
         **mine,
         **{f"label_studio_{name}": value for name, value in theirs.items()},
     }
+
+
+def _idle_memory(pid: int) -> dict[str, float]:
+    time.sleep(30)
+    server = psutil.Process(pid)
+    held = [each.memory_full_info() for each in (server, *server.children(recursive=True))]
+    return {f"idle_{kind}_mb": sum(getattr(m, kind) for m in held) / 1e6 for kind in ("rss", "pss")}
 
 
 def _measure(tool: Tool) -> dict[str, float]:
