@@ -1,6 +1,7 @@
 """The environment variables that the settings are made from. docs/settings.md explains them."""
 
 import os
+from importlib.util import find_spec
 from typing import Annotated, Literal
 
 from pydantic import BaseModel, BeforeValidator, Field, PositiveFloat, PositiveInt, ValidationError
@@ -36,6 +37,8 @@ class Environment(BaseModel):
 
 def read() -> Environment:
     """An empty variable counts as unset. No value is repeated: it may hold a password."""
+    if os.environ.get("CLIPJURY_S3_BUCKET") and not find_spec("boto3"):
+        raise ClipjuryError("CLIPJURY_S3_BUCKET needs boto3. Install it: pip install '.[s3]'")
     try:
         return Environment.model_validate({k: v for k, v in os.environ.items() if v})
     except ValidationError as error:

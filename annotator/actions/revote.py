@@ -69,7 +69,7 @@ def changing_video(video: Video) -> Iterator[None]:
     """`changing` for one video, which the block finds up to date."""
     with transaction.atomic():
         if not (fresh := lock_video(video.pk)):
-            raise Conflict(f"{video} was deleted just now.")
+            raise Conflict("This video was deleted just now.")
         vars(video).update(vars(fresh))
         (video.project,) = _projects(video.project_id)
         yield

@@ -22,8 +22,8 @@ class ClassTotalSerializer(serializers.Serializer):
 
 
 class LengthBinSerializer(serializers.Serializer):
-    from_s = serializers.IntegerField()
-    below_s = serializers.IntegerField(allow_null=True)
+    from_s = serializers.FloatField()
+    below_s = serializers.FloatField(allow_null=True)
     instances = serializers.IntegerField()
 
 

@@ -24,8 +24,8 @@ class FilmstripSerializer(serializers.Serializer):
 
 
 class FootageSerializer(serializers.Serializer):
+    # Labellers get this, so it has no name: a file's name can tell its class.
     id = serializers.IntegerField()
-    name = serializers.CharField()
     duration_ms = serializers.IntegerField()
     width = serializers.IntegerField(source="media.width")
     height = serializers.IntegerField(source="media.height")

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from annotator.models import Project, Video
 from annotator.queries.builds import next_settings
-from annotator.queries.derivation import LENGTH_BINS_S, length_bin
+from annotator.queries.derivation import histogram, length_bin
 from clipjury.algorithms.groups import join_copies, last_sides
 from clipjury.algorithms.split import drift, split
 from clipjury.algorithms.windows import first_frames, sample_count
@@ -18,7 +18,6 @@ from clipjury.formats.build_summary import (
     MAX_DRIFT_POINTS,
     ClassSummary,
     LeftOut,
-    LengthBar,
     Mended,
     Settings,
     Summary,
@@ -193,7 +192,7 @@ class Plan:
             instances=instances,
             videos={side: videos[side] for side in shares},
             groups={side: groups[side] for side in shares},
-            lengths=_histogram(rows),
+            lengths=histogram(Counter(length_bin(row.end_ms - row.start_ms) for row in rows)),
             drift_points=round(drift_points, 3),
             fresh_split_helps=self._fresh_split_helps(drift_points),
             mended=[
@@ -248,11 +247,3 @@ def preview(project: Project, **chosen: Any) -> Summary:
     plan = Plan(project, next_settings(project, **chosen))
     plan.check()
     return plan.summary()
-
-
-def _histogram(rows: list[Row]) -> list[LengthBar]:
-    counts = Counter(length_bin(row.end_ms - row.start_ms) for row in rows)
-    return [
-        LengthBar(from_s=from_s, below_s=below_s, instances=counts[from_s])
-        for from_s, below_s in zip(LENGTH_BINS_S, [*LENGTH_BINS_S[1:], None], strict=True)
-    ]

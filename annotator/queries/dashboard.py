@@ -7,11 +7,12 @@ from datetime import datetime, timedelta
 from django.utils import timezone
 
 from annotator.models import BallotRevision, LabelClass, Project, User, Video
-from annotator.queries.derivation import LENGTH_BINS_S
+from annotator.queries.derivation import LENGTH_BINS_S, histogram
 from annotator.queries.projects import classes, voters
 from annotator.queries.records import of_project
 from annotator.queries.totals import totals
 from clipjury.algorithms import agreement
+from clipjury.formats.build_summary import LengthBar
 
 PACE_BALLOTS = 200
 PACE_WINDOW = timedelta(days=7)
@@ -23,13 +24,6 @@ class ClassTotal:
     instances: int
     total_ms: int
     samples: int
-
-
-@dataclass(frozen=True)
-class LengthBin:
-    from_s: int
-    below_s: int | None
-    instances: int
 
 
 @dataclass(frozen=True)
@@ -45,7 +39,7 @@ class Overview:
     sliver_ms: int
     fleiss_kappa: float | None
     classes: list[ClassTotal]
-    lengths: list[LengthBin]
+    lengths: list[LengthBar]
 
 
 @dataclass(frozen=True)
@@ -108,10 +102,7 @@ def overview(project: Project) -> Overview:
             )
             for each in classes(project)
         ],
-        lengths=[
-            LengthBin(from_s, below_s, counts["length", from_s])
-            for from_s, below_s in zip(LENGTH_BINS_S, [*LENGTH_BINS_S[1:], None], strict=True)
-        ],
+        lengths=histogram({from_s: counts["length", from_s] for from_s in LENGTH_BINS_S}),
     )
 
 

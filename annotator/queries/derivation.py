@@ -6,6 +6,7 @@ Nothing here writes, so a change of settings can be previewed with the code that
 import hashlib
 from bisect import bisect_right
 from collections import Counter
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -16,9 +17,10 @@ from clipjury.algorithms.segments import clip, overlay
 from clipjury.algorithms.stakes import samples_at_stake
 from clipjury.algorithms.vote import Item, Part
 from clipjury.algorithms.windows import sample_count
+from clipjury.formats.build_summary import LengthBar
 
 # Where each bar of the histogram of instance lengths starts.
-LENGTH_BINS_S = (0, 1, 2, 5, 10, 20, 30, 60, 120, 300, 600)
+LENGTH_BINS_S = (0, 0.25, 0.5, 1, 2, 5, 10, 20, 30, 60, 120, 300, 600)
 
 
 class Standing(NamedTuple):
@@ -64,8 +66,18 @@ def ruling_basis(record: Record, ruling: Ruling) -> str:
     return hashlib.sha256(repr(under).encode()).hexdigest()
 
 
-def length_bin(length_ms: int) -> int:
+def length_bin(length_ms: int) -> float:
     return LENGTH_BINS_S[bisect_right(LENGTH_BINS_S, length_ms / 1000) - 1]
+
+
+def histogram(counts: Mapping[float, int]) -> list[LengthBar]:
+    """From instances by `length_bin`, without the empty bars at either end."""
+    bars = [
+        LengthBar(from_s=from_s, below_s=below_s, instances=counts.get(from_s, 0))
+        for from_s, below_s in zip(LENGTH_BINS_S, [*LENGTH_BINS_S[1:], None], strict=True)
+    ]
+    used = [index for index, bar in enumerate(bars) if bar.instances] or [0, len(bars) - 1]
+    return bars[used[0] : used[-1] + 1]
 
 
 def _derive_standing(record: Record, project: Project, labeller_ids: set[int]) -> Derived:

@@ -49,7 +49,7 @@ def assignment(labeller: User, video: Video) -> Assignment | None:
 
 def own_assignment(labeller: User, video: Video) -> Assignment:
     if not (found := assignment(labeller, video)):
-        raise Conflict(f"{video} was deleted just now.")
+        raise Conflict("This video was deleted just now.")
     return found
 
 

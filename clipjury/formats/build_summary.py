@@ -56,8 +56,8 @@ class ClassSummary(BaseModel):
 
 
 class LengthBar(BaseModel):
-    from_s: int
-    below_s: int | None
+    from_s: float
+    below_s: float | None
     instances: int
 
 

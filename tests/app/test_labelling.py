@@ -194,3 +194,9 @@ def test_labellers_are_shown_what_changed_in_the_guidelines_until_they_have_read
     ]
     team.api(labeller, "POST", "~/guideline/read/", {"version": 2})
     assert team.api(labeller, "POST", "~/next/").json()["guideline_changes"] == []
+
+
+def test_a_labeller_is_not_told_a_name_that_could_give_the_class_away(team):
+    video, labeller = team.video("fight-001"), team.labellers[0]
+    assert b"fight-001" not in team.api(labeller, "POST", "~/next/").content
+    assert b"fight-001" not in team.client(labeller).get(f"/videos/{video.pk}/label/").content

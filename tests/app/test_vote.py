@@ -196,3 +196,11 @@ def test_five_scorers_give_the_known_answers(team, shared_data):
     ]
     assert overview.disputed_ms == 19_830_000
     assert overview.fleiss_kappa == pytest.approx(0.6960, abs=5e-5)
+
+
+def test_the_histogram_tells_brief_events_apart(team):
+    team.agreed("brief", (10, 10.3, "F"), (20, 20.4, "F"), (30, 31.5, "N"))
+    bars = team.api(team.lead, "GET", "~/overview/").json()["lengths"]
+    assert [tuple(bar.values()) for bar in bars] == [(0.25, 0.5, 2), (0.5, 1, 0), (1, 2, 1)]
+    page = team.client(team.lead).get(team.project.get_absolute_url()).text
+    assert "min_length_ms=250&amp;below_length_ms=500" in page

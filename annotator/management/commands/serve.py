@@ -19,7 +19,7 @@ class Command(DataCommand):
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("--host", default="127.0.0.1", help="0.0.0.0 serves the network")
-        parser.add_argument("--port", type=int, default=8000)
+        parser.add_argument("--port", type=int, default=8000, help="8000 by default")
         parser.add_argument("--no-workers", action="store_true", help="if they run elsewhere")
 
     def handle(self, *, host: str, port: int, no_workers: bool, **options: Any) -> None:
@@ -60,8 +60,9 @@ def _listen(host: str, port: int) -> socket.socket:
     try:
         listener = socket.create_server((host, port), family=family, backlog=1024)
     except (OSError, OverflowError) as error:
+        why = str(getattr(error, "strerror", error)).partition(" (while")[0]
         raise ClipjuryError(
-            f"Cannot listen on {host}:{port} ({error}). Choose another with --port or --host."
+            f"Cannot listen on {host}:{port} ({why}). Choose another with --port or --host."
         ) from None
     # Connections inherit this. Without it, a kept-alive one waits 40 ms for each body.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
