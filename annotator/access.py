@@ -3,6 +3,7 @@
 from typing import TypeVar
 from uuid import UUID
 
+from django.core.exceptions import PermissionDenied
 from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.http import Http404
 from django.shortcuts import get_object_or_404
@@ -102,6 +103,13 @@ def _projects(user: User, project_id: int, role: Role) -> QuerySet[Project]:
 
 def project(user: User, project_id: int, role: Role) -> Project:
     return _or_404(_projects(user, project_id, role))
+
+
+def project_to_delete(user: User, project_id: int) -> Project:
+    found = project(user, project_id, Role.ADMIN)
+    if not may_make_projects(user):
+        raise PermissionDenied("Only a site admin can delete a project.")
+    return found
 
 
 def video(user: User, video_id: int, role: Role) -> Video:

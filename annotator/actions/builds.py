@@ -71,12 +71,16 @@ def delete_build(build: Build) -> None:
         job = build.job
         build.delete()
         job.delete()
-        wanted = Video.objects.filter(
-            media=OuterRef("media"), project__fps=OuterRef("fps"), project__size=OuterRef("size")
-        )
-        for batch in batches(store_ids):
-            unused = FrameStore.objects.filter(pk__in=batch, sources=None)
-            unused.exclude(Exists(wanted), recipe=RECIPE_VERSION).delete()
+        drop_unwanted_stores(store_ids)
+
+
+def drop_unwanted_stores(store_ids: list[int]) -> None:
+    wanted = Video.objects.filter(
+        media=OuterRef("media"), project__fps=OuterRef("fps"), project__size=OuterRef("size")
+    )
+    for batch in batches(store_ids):
+        unused = FrameStore.objects.filter(pk__in=batch, sources=None)
+        unused.exclude(Exists(wanted), recipe=RECIPE_VERSION).delete()
 
 
 def note_sightings(viewer: User | None, project: Project, names: Iterable[str]) -> dict[str, int]:

@@ -10,11 +10,13 @@ from rest_framework.response import Response
 
 from annotator import access
 from annotator.actions import classes, guidelines, projects
+from annotator.actions.project_deletion import delete_project
 from annotator.api.fields import IdField
 from annotator.api.guidelines import ExampleSerializer, GuidelineSerializer
 from annotator.api.view import Endpoint
 from annotator.models import LabelClass, Project, Role, User
 from annotator.models.projects import MAX_CLASSES, SETTINGS
+from annotator.pipelines import cleanup
 from annotator.queries import projects as queries
 from annotator.queries.guidelines import current
 from annotator.queries.settings_preview import preview
@@ -88,6 +90,12 @@ class MergeSerializer(serializers.Serializer):
     into = IdField()
 
 
+class ConfirmationSerializer(serializers.Serializer):
+    name = serializers.CharField(
+        default="", help_text="The project's name. Without it, a 400 says what would be deleted."
+    )
+
+
 class Projects(Endpoint):
     serializer_class = SettingsSerializer
 
@@ -118,6 +126,13 @@ class OneProject(Endpoint):
         project = access.project(self.user, project_id, Role.ADMIN)
         projects.update_settings(project, self.valid(SettingsSerializer, partial=True))
         return Response(SettingsSerializer(project).data)
+
+    @extend_schema(parameters=[ConfirmationSerializer], responses={204: None})
+    def delete(self, request: Request, project_id: int) -> Response:
+        """Delete a project for good, with its videos, labels, builds and runs. Site admins only."""
+        project = access.project_to_delete(self.user, project_id)
+        cleanup.free(delete_project(project, self.asked(ConfirmationSerializer)["name"]))
+        return Response(status=status.HTTP_204_NO_CONTENT)
 
 
 class Preview(Endpoint):

@@ -12,11 +12,12 @@ from django.urls import path
 from django.views.decorators.http import require_POST
 
 from annotator import access
-from annotator.actions import classes, projects
+from annotator.actions import classes, project_deletion, projects
 from annotator.models import Project, Role
 from annotator.models.projects import SETTINGS
 from annotator.pages.forms import bound, cleaned, refusals_on
 from annotator.pages.requests import Request
+from annotator.pipelines import cleanup
 from annotator.queries import projects as queries
 from annotator.queries import settings_preview
 from clipjury.algorithms.windows import Sampling
@@ -55,6 +56,8 @@ def settings(request: Request, project_id: int) -> HttpResponse:
     project = access.project(request.user, project_id, Role.ADMIN)
     form = bound(request, SettingsForm, instance=copy(project))
     context: dict[str, Any] = {"project": project, "classes": queries.classes(project)}
+    if access.may_make_projects(request.user):
+        context["contents"] = queries.contents(project)
     if form.is_valid():
         with refusals_on(form):
             changes = {name: form.cleaned_data[name] for name in form.changed_data}
@@ -97,7 +100,16 @@ def merge_classes(request: Request, project_id: int) -> HttpResponse:
     return redirect("settings", project.pk)
 
 
+@require_POST
+def delete_project(request: Request, project_id: int) -> HttpResponse:
+    project = access.project_to_delete(request.user, project_id)
+    cleanup.free(project_deletion.delete_project(project, request.POST.get("name", "")))
+    messages.success(request, f"Deleted {project}.")
+    return redirect("home")
+
+
 urlpatterns = [
+    path("projects/<int:project_id>/delete/", delete_project, name="delete-project"),
     path("projects/<int:project_id>/settings/", settings, name="settings"),
     path("projects/<int:project_id>/classes/", add_class, name="add-class"),
     path("projects/<int:project_id>/classes/merge/", merge_classes, name="merge-classes"),

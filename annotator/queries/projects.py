@@ -1,6 +1,8 @@
 """Projects, and their classes and people."""
 
 from django.db.models import Exists, OuterRef, QuerySet
+from django.template.defaultfilters import pluralize
+from django.utils.text import get_text_list
 from knox.models import AuthToken
 
 from annotator.compiled import compiled
@@ -17,6 +19,17 @@ def named(name: str) -> Project:
         f"There is no project called {name!r} (there are: {known}). "
         "Make one with `clipjury project NAME`."
     )
+
+
+def contents(project: Project) -> str:
+    """What would go with it, in words."""
+    counts = {
+        "video": project.videos.count(),
+        "ballot": Ballot.objects.filter(video__project=project).count(),
+        "build": project.builds.count(),
+        "run": project.runs.count(),
+    }
+    return get_text_list([f"{n:,} {what}{pluralize(n)}" for what, n in counts.items()], "and")
 
 
 def classes(project: Project) -> list[LabelClass]:

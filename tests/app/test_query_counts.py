@@ -1,4 +1,4 @@
-"""No route makes more queries in a larger project. Only batches of 500 rows add any."""
+"""No route makes more queries in a larger project. Only batches of rows add any."""
 
 from django.db import connection, transaction
 from django.test.utils import CaptureQueriesContext
@@ -26,6 +26,7 @@ def counts(team, videos, folder):
 
 def test_no_route_makes_more_queries_for_more_rows(team, tmp_path, monkeypatch):
     monkeypatch.setattr("annotator.queries.records.BATCH", 2000)
+    monkeypatch.setattr("django.db.models.sql.subqueries.GET_ITERATOR_CHUNK_SIZE", 2000)  # deletes
     few, many = counts(team, 20, tmp_path / "few"), counts(team, 60, tmp_path / "many")
     grown = [f"{stop}: {few[stop]} to {n}" for stop, n in many.items() if n > few[stop]]
     assert not grown, grown

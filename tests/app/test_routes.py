@@ -29,6 +29,7 @@ ROUTES = {
     "api:me": LOGGED_IN,
     # Projects and people
     "new-project": SITE_ADMIN,
+    "delete-project": SITE_ADMIN,
     "project": MEMBER,
     "opt-in": LEAD,
     "settings": ADMIN,
@@ -40,7 +41,7 @@ ROUTES = {
     "people-role": ADMIN,
     "people-remove": ADMIN,
     "api:projects": {"GET": LOGGED_IN, "POST": SITE_ADMIN},
-    "api:project": {"GET": MEMBER, "PATCH": ADMIN},
+    "api:project": {"GET": MEMBER, "PATCH": ADMIN, "DELETE": SITE_ADMIN},
     "api:preview": ADMIN,
     "api:classes": ADMIN,
     "api:class": ADMIN,

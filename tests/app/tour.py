@@ -25,7 +25,7 @@ COOKIES = "# Netscape HTTP Cookie File\n.youtube.com\tTRUE\t/\tTRUE\t0\tname\tva
 class Stop:
     method: str
     route: str
-    body: dict = field(default_factory=dict)  # a GET's query
+    body: dict = field(default_factory=dict)  # a GET's or DELETE's query
     note: str = ""
     who: User | None = None
     arguments: dict = field(default_factory=dict)
@@ -199,6 +199,8 @@ def _removals(study):
         yield Stop("POST", name)
     for name in ("api:upload", "api:classification", "api:run"):
         yield Stop("DELETE", name)
+    for method, name in [("POST", "delete-project"), ("DELETE", "api:project")]:
+        yield Stop(method, name, {"name": study.project.name})
 
 
 def _as_upload(value):
@@ -218,6 +220,8 @@ def ready(study, stop):
         options["content_type"] = "application/offset+octet-stream"
     elif {"file", "files"} & body.keys():
         body = {name: _as_upload(value) for name, value in body.items()}
+    elif stop.method == "DELETE":
+        body, options["query_params"] = "", body
     elif stop.route.startswith("api:") and stop.method != "GET":
         options["content_type"] = "application/json"
 
