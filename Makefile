@@ -7,7 +7,7 @@ PYTEST := $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile --n
 run: .venv/installed
 	$(BIN)/clipjury serve $(ARGS)
 
-# Apart from the real data, where its project and accounts would stay for good.
+# Apart from the real data, where its accounts would stay for good.
 demo: .venv/installed
 	CLIPJURY_HOME="$${CLIPJURY_HOME:-.venv/demo}" $(BIN)/clipjury demo $(ARGS)
 
