@@ -30,7 +30,7 @@ class Environment(BaseModel):
     CLIPJURY_S3_BUCKET: str = ""
     CLIPJURY_CACHE_GB: PositiveFloat = Field(50, allow_inf_nan=False)
     CLIPJURY_TRAIN_PROCESSES: PositiveInt = 1
-    CLIPJURY_LEASE_SECONDS: PositiveInt = 30
+    CLIPJURY_LEASE_SECONDS: int = Field(30, ge=3)
     CLIPJURY_METRICS_TOKEN: str = ""
     CLIPJURY_LOG_LEVEL: Annotated[_Level, BeforeValidator(str.upper)] = "WARNING"
 

@@ -23,6 +23,9 @@ def _active_users(user_id: int) -> QuerySet[User]:
 
 
 class SessionStore(db.SessionStore):
+    def _validate_session_key(self, key: str | None) -> bool:
+        return bool(key and len(key) >= 8 and key.isascii() and key.isalnum())  # PostgreSQL: no NUL
+
     def load(self) -> dict[str, object]:
         session = first(_sessions(self.session_key or "", timezone.now()))
         return self.decode(session.session_data) if session else super().load()

@@ -9,7 +9,7 @@ from django.db.models import Exists, Max, OuterRef
 
 from annotator.actions import audit, jobs, sightings
 from annotator.actions.bulk import assign, insert
-from annotator.actions.revote import lock
+from annotator.actions.revote import lock, lock_project
 from annotator.errors import Conflict
 from annotator.models import Build, BuildSource, FrameStore, Job, Project, User, Video
 from annotator.queries.build_contents import video_ids
@@ -24,7 +24,7 @@ def start_build(project: Project, author: User | None, **chosen: Any) -> Build:
     settings = next_settings(project, **chosen)
     Plan(project, settings).check()
     with transaction.atomic():
-        Project.objects.select_for_update(no_key=True).get(pk=project.pk)
+        lock_project(project)
         last = project.builds.aggregate(last=Max("number"))["last"] or 0
         audit.record(f"Started build {last + 1}", project)
         job = jobs.enqueue(project, Job.Kind.BUILD)

@@ -5,7 +5,7 @@ from django.db import transaction
 
 from annotator.actions import audit
 from annotator.actions.bulk import assign_each
-from annotator.actions.revote import changing
+from annotator.actions.revote import changing, lock_project
 from annotator.models import Assignment, Ballot, LabelClass, Project, Reference, Ruling
 from annotator.models.projects import MAX_CLASSES
 from annotator.names import checked_name
@@ -49,11 +49,14 @@ def update_class(label_class: LabelClass, **changes: Any) -> None:
             audit.record(f"{what} {label_class}", label_class.project)
 
 
+@transaction.atomic
 def merge_class(source: LabelClass, target: LabelClass) -> None:
     """Every mark, draft, ruling and example of `source` becomes one of `target`."""
     if source == target:
         raise ClipjuryError("Choose two different classes to merge.")
-    project = source.project
+    lock_project(project := source.project)
+    if project.classes.current().filter(pk__in=[source.pk, target.pk]).count() < 2:
+        raise ClipjuryError("One of these classes was merged just now. Look again.")
 
     def relabelled(marks: list[Mark[int]]) -> list[Mark[int]]:
         return normalise(m._replace(label=target.pk) if m.label == source.pk else m for m in marks)

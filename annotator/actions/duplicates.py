@@ -7,8 +7,7 @@ from django.db.models import F, Q, QuerySet
 
 from annotator.actions import audit
 from annotator.actions.groups import regrouping
-from annotator.actions.projects import lock_project
-from annotator.actions.revote import lock
+from annotator.actions.revote import lock, lock_project
 from annotator.actions.videos import prepare_again
 from annotator.errors import Conflict
 from annotator.models import CopySearch, FootageKey, Match, Project, Video

@@ -7,8 +7,7 @@ from django.db import transaction
 from django.db.models import Case, F, Q, QuerySet, When
 
 from annotator.actions.bulk import assign_each
-from annotator.actions.projects import lock_project
-from annotator.actions.revote import lock
+from annotator.actions.revote import lock, lock_project
 from annotator.models import Match, Project, Video
 from annotator.names import checked_name
 from clipjury.algorithms.groups import join_copies

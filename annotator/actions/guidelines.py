@@ -4,6 +4,7 @@ from django.db import transaction
 
 from annotator.actions import sightings
 from annotator.actions.labelling import checked_marks
+from annotator.actions.revote import lock_project
 from annotator.errors import Conflict
 from annotator.models import Example, Guideline, Project, User, Video
 from annotator.queries import guidelines
@@ -16,7 +17,7 @@ def publish(
 ) -> Guideline:
     """Append a version, unless nothing changed. Labellers are shown the difference."""
     with transaction.atomic():
-        project.refresh_from_db(from_queryset=Project.objects.select_for_update(no_key=True))
+        lock_project(project)
         old = guidelines.current(project)
         if old.version != based_on:
             raise Conflict(

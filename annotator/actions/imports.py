@@ -12,7 +12,7 @@ from annotator.actions.ballots import store_ballots
 from annotator.actions.bulk import assign_each, insert
 from annotator.actions.classes import add_class
 from annotator.actions.groups import regrouping
-from annotator.actions.revote import changing
+from annotator.actions.revote import changing, lock_project
 from annotator.actions.youtube import add_youtube
 from annotator.models import Assignment, Ballot, Project, Reference, Ruling, Sighting, User, Video
 from annotator.queries import imports as held
@@ -47,6 +47,7 @@ def carry_out(
         return report
     gives_groups = any(change.group for change in planned.changes.values())
     with regrouping(project) if gives_groups else transaction.atomic():
+        lock_project(project)  # against a merge of classes, or new rules that would miss our videos
         _settle_classes(project, planned)
         user_ids = _accounts({name for each in planned.changes.values() for name in each.marks})
         _make_videos(project, report.new_videos, planned.changes)

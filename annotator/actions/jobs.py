@@ -1,5 +1,6 @@
 """The life of a `Job` row: queued, claimed under a lease, ended."""
 
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -163,11 +164,15 @@ def release(worker: str) -> None:
     Worker.objects.filter(name=worker).delete()
 
 
-def requeue_lost() -> None:
-    """A lease that has run out means that its worker died."""
+def requeue_lost(grace_s: float = 0) -> None:
+    """A lease that has run out means that its worker died, unless it is renewed in the grace."""
     now = timezone.now()
     lost = Job.objects.filter(state=Job.State.RUNNING, lease_until__lt=now)
     if lost.exists():
+        # On SQLite one long write holds up every renewal. Wait for its end, and then for them.
+        with transaction.atomic():
+            pass
+        time.sleep(grace_s)
         lost.filter(crashes__gte=MAX_CRASHES - 1).update(
             state=Job.State.FAILED,
             ended_at=now,

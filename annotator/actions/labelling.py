@@ -34,12 +34,10 @@ class Draft:
 
 def take_next(labeller: User, project: Project, after: int = 0) -> Video | None:
     """The video that this labeller holds, or a new one. `after` asks for a second, to preload."""
-    if not access.is_given_videos(labeller, project):
-        raise ClipjuryError(
-            "You are not given videos in this project. Leads and admins opt in on its first page."
-        )
     _take_back_abandoned(project)
-    while not (held := queries.held_videos(labeller, project, after)):
+    while access.is_given_videos(labeller, project):  # which can end while they wait for a lock
+        if held := queries.held_videos(labeller, project, after):
+            return first(queries.with_footage(held[0]))
         video_id = queries.best_on_offer(labeller, project, after)
         if video_id is None:
             return None
@@ -48,7 +46,9 @@ def take_next(labeller: User, project: Project, after: int = 0) -> Video | None:
             if (video := lock_video(video_id)) and video.on_offer:
                 _hold_place(labeller, video)
                 revote(project.pk, [video_id])
-    return first(queries.with_footage(held[0]))
+    raise ClipjuryError(
+        "You are not given videos in this project. Leads and admins opt in on its first page."
+    )
 
 
 def _hold_place(labeller: User, video: Video) -> None:

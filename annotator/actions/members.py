@@ -6,8 +6,7 @@ from django.db.models import Exists, OuterRef, Q
 
 from annotator import access
 from annotator.actions import accounts, audit
-from annotator.actions.projects import lock_project
-from annotator.actions.revote import changing, lock
+from annotator.actions.revote import changing, lock, lock_project
 from annotator.errors import Conflict
 from annotator.models import (
     Assignment,

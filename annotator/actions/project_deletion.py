@@ -5,8 +5,7 @@ from django.db import transaction
 from annotator import storage
 from annotator.actions import audit
 from annotator.actions.builds import drop_unwanted_stores
-from annotator.actions.revote import lock
-from annotator.errors import Conflict
+from annotator.actions.revote import lock, lock_project
 from annotator.models import Classification, FrameStore, Job, Project, Run, Video
 from annotator.queries.projects import contents
 from annotator.queries.records import batches
@@ -24,8 +23,7 @@ def delete_project(project: Project, typed_name: str) -> list[str]:
     with transaction.atomic():
         # In the order in which a worker locks them: its job, the project, the videos.
         job_ids = list(project.jobs.select_for_update().order_by("pk").values_list("pk", flat=True))
-        if not Project.objects.select_for_update(no_key=True).filter(pk=project.pk).first():
-            raise Conflict(f"{project} was deleted just now.")
+        lock_project(project)
         video_ids = lock(project.videos.all())
         audit.record(f"Deleted the project {project}, with its {contents(project)}")
         keys, store_ids = _model_keys(project), _shared_store_ids(project)

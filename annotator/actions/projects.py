@@ -5,7 +5,7 @@ from django.db import transaction
 
 from annotator.actions import audit
 from annotator.actions.classes import add_class
-from annotator.actions.revote import changing
+from annotator.actions.revote import changing, lock_project
 from annotator.models import Project
 from annotator.models.projects import MAX_LABELLERS
 from annotator.names import checked_name
@@ -32,11 +32,6 @@ def create_project(name: str, class_names: Sequence[str] = (), labellers: int = 
         text = "" if class_names else CROWD_GUIDELINE
         project.guidelines.create(version=project.guideline_version, text=text, classes=texts)
     return project
-
-
-def lock_project(project: Project) -> None:
-    """Inside a transaction, and before any of its videos is locked."""
-    Project.objects.select_for_update(no_key=True).get(pk=project.pk)
 
 
 @transaction.atomic

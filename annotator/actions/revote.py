@@ -25,6 +25,14 @@ from annotator.queries.records import Record, batches, labeller_ids, records
 from annotator.queries.totals import encode
 
 
+def lock_project(project: Project) -> None:
+    """Inside a transaction, and before any of its videos is locked. Brings it up to date."""
+    try:
+        project.refresh_from_db(from_queryset=Project.objects.select_for_update(no_key=True))
+    except Project.DoesNotExist:
+        raise Conflict(f"{project} was deleted just now.") from None
+
+
 def _for_update(videos: QuerySet[Video]) -> QuerySet[Video]:
     return videos.select_for_update(no_key=True, of=["self"]).order_by("pk")
 

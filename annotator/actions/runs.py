@@ -9,6 +9,7 @@ from django.db.models import Max, Q
 from annotator.actions import audit, jobs
 from annotator.actions.builds import start_build
 from annotator.actions.bulk import insert
+from annotator.actions.revote import lock_project
 from annotator.errors import Conflict
 from annotator.models import Build, Job, Prediction, Project, Ruling, Run, User
 from annotator.queries import builds
@@ -88,7 +89,7 @@ def _create(build: Build, author: User | None, **fields: Any) -> Run:
     if not (build.finished or build.job.active):
         raise ClipjuryError(f"{build} did not finish. Try it again, or choose another build.")
     with transaction.atomic():
-        project = Project.objects.select_for_update(no_key=True).get(pk=build.project_id)
+        lock_project(project := build.project)
         last = project.runs.aggregate(last=Max("number"))["last"] or 0
         job = jobs.enqueue(project, Job.Kind.TRAIN)
         audit.record(f"Started run {last + 1} on build {build.number}", project)

@@ -6,7 +6,7 @@ from django.db import transaction
 
 from annotator.actions import audit, jobs
 from annotator.actions.bulk import assign_each, insert
-from annotator.actions.revote import lock
+from annotator.actions.revote import lock, lock_project
 from annotator.errors import Conflict
 from annotator.models import Job, Project, Run, Suspect, Video
 from annotator.queries import suspects
@@ -15,7 +15,7 @@ from annotator.queries.runs import weights_owner
 
 def start_check(run: Run, reorder: bool = False) -> Job:
     with transaction.atomic():
-        project = Project.objects.select_for_update(no_key=True).get(pk=run.project_id)
+        lock_project(project := run.project)
         if (last := suspects.latest_check(project)) and last.active:
             raise Conflict("The labels are being checked already. Wait for that, or cancel it.")
         audit.record(f"Had {str(run).lower()} check the labels", project)

@@ -12,6 +12,7 @@ from rich.progress import Progress
 
 from annotator.actions import jobs, pacing
 from annotator.models import Job
+from annotator.pipelines.attempt import GRACE_S
 from annotator.pipelines.runner import run_job
 from annotator.queries.jobs import by_ids
 from annotator.queries.records import BATCH, batches
@@ -40,7 +41,7 @@ def run_jobs(job_ids: Sequence[int], title: str) -> list[Job]:
                     return states
                 bar.update(task, completed=sum(j.progress if j.active else 1 for j in states))
                 # A worker of a running server may have claimed some, and may die with them.
-                jobs.requeue_lost()
+                jobs.requeue_lost(GRACE_S)
                 running = {pk: future for pk, future in running.items() if not future.done()}
                 queued = [job for job in states if job.state == Job.State.QUEUED]
                 if held := [job for job in queued if job.held][:BATCH]:

@@ -24,6 +24,7 @@ from annotator.queries.jobs import has_work
 from clipjury.processes import child
 
 POLL_S = 0.5
+AFTER_FAILURE_S = 2
 
 logger = logging.getLogger(__name__)
 
@@ -50,13 +51,18 @@ def _supervise(queue: str, stop: threading.Event) -> None:
     if on_demand := queue == Job.Queue.TRAIN:
         threading.Thread(target=report_gpus, args=(name,), daemon=True).start()
     while not on_demand or _wait_for_work(name, queue, stop):
-        with child(command) as worker:
-            while not stop.wait(POLL_S) and worker.poll() is None:
-                pass
+        try:
+            with child(command) as worker:
+                while not stop.wait(POLL_S) and worker.poll() is None:
+                    pass
+            failure: object = worker.returncode
+        except OSError as error:
+            failure = error
         if stop.is_set():
             break
-        if worker.returncode:
-            logger.warning("The %s worker ended with %s", queue, worker.returncode)
+        if failure:
+            logger.warning("The %s worker ended with %s", queue, failure)
+            stop.wait(AFTER_FAILURE_S)
     with suppress(DatabaseError):  # then its leases run out instead
         jobs.release(name)
     connection.close()

@@ -12,6 +12,7 @@ from annotator.models import Job
 from clipjury.processes import Cancelled
 
 HEARTBEAT_S = 1.0
+GRACE_S = 2 * HEARTBEAT_S
 LOG_CHARACTERS = 20_000
 
 logger = logging.getLogger(__name__)

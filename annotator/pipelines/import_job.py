@@ -8,7 +8,7 @@ from pathlib import Path
 from django.utils import timezone
 from pydantic import TypeAdapter
 
-from annotator import storage
+from annotator import access, storage
 from annotator.actions import jobs
 from annotator.actions.imports import carry_out
 from annotator.models import Job, Project, User
@@ -55,6 +55,8 @@ def queue(author: User, project: Project, path: Path, choices: Choices) -> Job:
 def import_file(attempt: Attempt, author_id: int, file_key: str, choices: str) -> None:
     """It plans anew, since the project may have changed during the wait. The log is its result."""
     job, author = attempt.job, User.objects.get(pk=author_id)
+    if not access.is_lead(author, job.project):
+        raise ClipjuryError(f"{author} is no longer a lead here. Choose the file again yourself.")
     if not storage.exists(file_key):
         raise ClipjuryError("The file is no longer kept. Choose it again.")
 

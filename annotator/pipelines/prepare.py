@@ -8,6 +8,7 @@ from PIL import Image
 
 from annotator import storage
 from annotator.actions import folder_labels, jobs, screening, videos
+from annotator.actions.revote import lock_project
 from annotator.models import FrameStore, Media, Video
 from annotator.pipelines.attempt import Attempt
 from annotator.pipelines.duplicates import find_copies
@@ -44,6 +45,8 @@ def prepare_video(
     done = 0.0 if media.playable_key else _make_playable(attempt, media)
     # One transaction, so that no labeller is given a video whose folder has labelled it.
     with jobs.as_attempt(attempt.job):
+        if label:
+            lock_project(video.project)
         videos.open_for_labelling(attempt.job, video, media)
         if label:
             folder_labels.apply(video, **label)

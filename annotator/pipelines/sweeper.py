@@ -10,6 +10,7 @@ from annotator import broker
 from annotator.actions import jobs, pacing
 from annotator.models import Job
 from annotator.pipelines import cleanup, train_folders
+from annotator.pipelines.attempt import GRACE_S
 
 INTERVAL_S = 5
 CLEANUP_INTERVAL_S = 1800
@@ -19,7 +20,7 @@ logger = logging.getLogger(__name__)
 
 def sweep(worker: str, queue: str) -> None:
     jobs.report_worker(worker, queue)
-    jobs.requeue_lost()
+    jobs.requeue_lost(GRACE_S)
     jobs.resend_overdue(queue)
     if queue == Job.Queue.MEDIA:
         pacing.give_turn()

@@ -15,6 +15,11 @@ ADVISORY_LOCK = 0x636C6970  # "clip"
 
 
 def upgrade() -> None:
+    if connection.vendor == "sqlite" and sqlite3.sqlite_version_info < (3, 35):
+        raise ClipjuryError(
+            f"This Python has SQLite {sqlite3.sqlite_version}, and clipjury needs 3.35. "
+            "Use a newer one, or set DATABASE_URL to a PostgreSQL."
+        )
     with _alone():
         executor = MigrationExecutor(connection)
         loader = executor.loader

@@ -56,3 +56,8 @@ def test_a_deactivated_account_is_logged_out(team):
     assert client.get("/api/v1/me/").status_code == 200
     User.objects.filter(pk=team.lead.pk).update(is_active=False)
     assert client.get("/api/v1/me/").status_code == 401
+
+
+def test_a_broken_session_cookie_is_no_login(team):
+    cookie = {"Cookie": r'sessionid="abcdefgh\000"'}
+    assert team.client(None).get("/api/v1/me/", headers=cookie).status_code == 401

@@ -1,25 +1,40 @@
 """Whatever people do, in any order or at once, what is derived stays right."""
 
 import threading
+import time
 from collections import Counter
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import suppress
+from copy import copy
 from datetime import timedelta
 from random import Random
 
 import pytest
-from django.db import connection
+from django.db import connection, transaction
 from django.utils import timezone
 
 from annotator import access
-from annotator.actions import labelling, members, oversight, projects, rulings, sightings
+from annotator.actions import (
+    classes,
+    jobs,
+    labelling,
+    members,
+    oversight,
+    projects,
+    rulings,
+    sightings,
+)
+from annotator.actions.imports import carry_out
 from annotator.actions.labelling import take_next
-from annotator.models import Assignment, Role, Video
+from annotator.models import Assignment, Job, Role, Video
 from annotator.queries.derivation import Standing, derive
+from annotator.queries.import_plan import plan
 from annotator.queries.labelling import progress
 from annotator.queries.records import labeller_ids, records
 from annotator.queries.totals import totals
+from clipjury.algorithms.segments import Mark
 from clipjury.errors import ClipjuryError
+from clipjury.formats.marks import VideoMarks
 
 
 def assert_consistent(team):
@@ -150,3 +165,75 @@ def test_a_crowd_of_labellers_gives_each_video_exactly_four_ballots(committing_t
     assert {video.assignments.count() for video in team.project.videos.all()} == {4}
     assert len(team.table()) == 12
     assert_consistent(team)
+
+
+def overlapping(first, second):
+    """`second` starts while `first` has yet to commit. Gives what it raised."""
+
+    def run():
+        try:
+            second()
+        finally:
+            connection.close()
+
+    with ThreadPoolExecutor(1) as pool:
+        with transaction.atomic():
+            first()
+            later = pool.submit(run)
+            wait([later], 0.3)
+        return later.exception(30)
+
+
+def test_a_labeller_who_is_removed_while_asking_for_a_video_is_refused(committing_team):
+    team = committing_team
+    team.video()
+    leaver = team.project.memberships.get(user=team.labellers[0])
+    refusal = overlapping(
+        lambda: members.remove_member(leaver), lambda: take_next(leaver.user, team.project)
+    )
+    assert "not given videos" in str(refusal)
+    assert_consistent(team)
+
+
+def planned_fight(team, name):
+    ballots = {person.username: [Mark(10_000, 20_000, "F")] for person in team.labellers}
+    return plan(None, team.project, {name: VideoMarks(100_000, ballots, 1)})
+
+
+def test_an_import_follows_a_merge_that_it_waited_for(committing_team):
+    team = committing_team
+    planned = planned_fight(team, team.video().name)
+    assert not overlapping(
+        lambda: classes.merge_class(team.classes["F"], team.classes["LVG"]),
+        lambda: carry_out(None, team.project, planned),
+    )
+    assert team.table() == [("street", 10, 20, "LVG")]
+
+
+def test_new_rules_reach_the_videos_of_an_import_under_way(committing_team):
+    team = committing_team
+    assert not overlapping(
+        lambda: carry_out(None, team.project, planned_fight(team, "new")),
+        lambda: projects.update_settings(team.project, {"labellers": 5}),
+    )
+    assert team.project.videos.get().ballots_wanted == 5
+    assert_consistent(team)
+
+
+def test_two_settings_that_only_fit_apart_are_not_both_taken(team):
+    stale = copy(team.project)
+    projects.update_settings(team.project, {"sample_ms": 500})
+    with pytest.raises(ClipjuryError, match="whole number of frames"):
+        projects.update_settings(stale, {"fps": 5})
+
+
+def test_a_renewal_that_waited_behind_a_long_write_keeps_its_job(committing_team):
+    job = jobs.claim(jobs.enqueue(committing_team.project, Job.Kind.BUILD).pk, "worker")
+    Job.objects.update(lease_until=timezone.now() - timedelta(seconds=1))
+
+    def renew_late():
+        time.sleep(0.1)
+        return jobs.renew(job)
+
+    at_once([renew_late, lambda: jobs.requeue_lost(grace_s=1)], lambda step: step())
+    assert Job.objects.values_list("state", "crashes").get() == ("running", 0)

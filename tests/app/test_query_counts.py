@@ -8,7 +8,7 @@ from tests.app.study import Study
 from tests.app.test_routes import methods, routes
 
 # What labellers wait for, with savepoints.
-PINNED = {"POST api:next": 31, "GET api:task": 7, "PUT api:draft": 11, "POST api:ballot": 29}
+PINNED = {"POST api:next": 32, "GET api:task": 7, "PUT api:draft": 11, "POST api:ballot": 29}
 
 
 def counts(team, videos, folder):

@@ -53,6 +53,8 @@ class Command(DataCommand):
         warnings.filterwarnings("ignore", module="celery.platforms")
         threading.Thread(target=sweep_forever, args=(name, queue), daemon=True).start()
         if options["rest"]:
+            if queue == Job.Queue.TRAIN:  # another may have taken the job that it was started for
+                tasks.activity.ended_at = time.monotonic()
             threading.Thread(
                 target=_end_after_rest, args=(name, options["rest"]), daemon=True
             ).start()
@@ -83,6 +85,7 @@ def _end_after_rest(name: str, seconds: float) -> NoReturn:
 
     while not activity.has_rested(seconds):
         time.sleep(seconds / 10)
-    with suppress(DatabaseError):
-        requeue(name)  # one may have come this very moment
+    if activity.running:  # it came this very moment
+        with suppress(DatabaseError):
+            requeue(name)
     os._exit(0)
