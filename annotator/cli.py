@@ -1,5 +1,6 @@
 """The `clipjury` command, which is also `manage.py`."""
 
+import gc
 import io
 import os
 import sys
@@ -32,6 +33,7 @@ ON_FILES = {"vote", "agreement", "rebuild", "split"}
 
 
 def main() -> None:
+    gc.set_threshold(20_000)  # with the usual 700, a large vote spends a third of its time there
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", newline="")
     try:

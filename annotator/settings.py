@@ -157,7 +157,7 @@ CONTENT_SECURITY_POLICY = {
 REST_FRAMEWORK = {
     # Tokens come first so that a missing login is a 401.
     "DEFAULT_AUTHENTICATION_CLASSES": [
-        "knox.auth.TokenAuthentication",
+        "annotator.api.tokens.TokenAuthentication",
         "rest_framework.authentication.SessionAuthentication",
     ],
     "DEFAULT_PERMISSION_CLASSES": ["rest_framework.permissions.IsAuthenticated"],

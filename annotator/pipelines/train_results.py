@@ -43,8 +43,9 @@ def digest(
             fields[field] = store_copy(folder / name, name)
 
     video_ids = dict(build.sources.values_list("name", "video"))  # None once deleted
+    sampling = build.chosen
     return fields, [
-        _prediction(verdict, video_id, build.chosen)
+        _prediction(verdict, video_id, sampling)
         for verdict in found
         if verdict.instance.side == "val" and (video_id := video_ids[verdict.instance.video])
     ]

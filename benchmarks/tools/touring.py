@@ -30,8 +30,8 @@ def measure(folder: Path, videos: int, empty_database: str) -> dict[str, float]:
     upgrade()
     with jobs.kept_from_workers():
         study = Study(Team(), videos, folder)
-        figures = {f"{stop} ms": _request_ms(study, stop) for stop in tour.stops(study)}
-        return figures | dict(_commands(study, empty_database))
+        figures = dict(_commands(study, empty_database))  # first, since the tour removes files
+        return figures | {f"{stop} ms": _request_ms(study, stop) for stop in tour.stops(study)}
 
 
 def _request_ms(study: Study, stop: tour.Stop) -> float:

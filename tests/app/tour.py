@@ -76,7 +76,7 @@ def _reads(study):
         yield Stop("GET", name, runs)
     yield Stop("GET", "runs-outlook", {"model": "quick", "build": study.build.pk})
     yield Stop("GET", "api:build-sample", sample)
-    yield Stop("GET", "api:build-export", arguments={"build_format": "release"})
+    yield Stop("GET", "api:build-export", arguments={"build_format": "build"})
     yield Stop("GET", "api:export", arguments={"kind": "marks"})
     for kind in ("table", "paper", "videos", "ballots", "xlsx", "elan", "kinetics", "activitynet"):
         yield Stop("GET", "api:export", note=kind, arguments={"kind": kind})
