@@ -4,7 +4,7 @@ The project is `tests/app/study.py`: four scripted ballots a video, with rulings
 builds, runs and suspects in proportion. The requests are those of `tests/app/tour.py`. Each goes
 through all of Django but no socket, and is rolled back; its time is the median of five, or of as
 many as fit in a second. A command is a process of its own, timed once, with its peak memory.
-`train`, `classify` and the exports of footage are left to the other benchmarks.
+What decodes video is left out: `train`, `classify`, and the exports `clips` and `release`.
 """
 
 from collections.abc import Iterator

@@ -16,7 +16,7 @@ from tests.app.study import Study, write_marks
 from tests.app.team import Team
 
 REPEATS, ENOUGH_S = 5, 1
-EXPORTS = ("marks", "table", "paper", "videos", "ballots", "xlsx", "elan", "kinetics", "release")
+EXPORTS = ("marks", "table", "paper", "videos", "ballots", "xlsx", "elan", "kinetics")
 # From a small process, since a child's peak memory starts at its parent's.
 MEASURED = """
 import resource, subprocess, sys, time

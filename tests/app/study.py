@@ -3,6 +3,7 @@
 from random import Random
 
 from django.conf import settings
+from django.db import transaction
 
 from annotator import storage
 from annotator.actions import accounts, classifications, guidelines, jobs, suspects
@@ -135,7 +136,8 @@ class Study:
         found = [
             Suspect(project=self.project, run=self.run, **row, **doubt) for row in instances[::10]
         ]
-        suspects.record_check(self.project, found, self.ids[9::10])
+        with transaction.atomic():
+            suspects.record_check(self.project, found, self.ids[9::10])
 
         media = self.real.media
         self.footage = classifications.start(self.run, "new", "", media.original_key)
@@ -149,6 +151,8 @@ class Study:
 
     def _pick_one_of_each(self):
         team = self.team
+        (self.folder / "empty").touch()
+        storage.publish(self.folder / "empty", "absent")  # what `team.video` names
         voted = team.disputed()
         self.started = team.vote(team.video("started"), [(10, 20, "F")])
         self.held = team.vote(team.video("held"), *[[(10, 20, "F")]] * 3)
