@@ -13,7 +13,7 @@ from django.db import connections, models
 
 from annotator.queries.records import batches
 
-_AS_THEY_ARE = (
+STORED_AS_THEY_ARE = (
     models.IntegerField
     | models.BooleanField
     | models.CharField
@@ -63,7 +63,7 @@ def insert(
         )
     cells = [
         map(attrgetter(field.attname), rows)
-        if isinstance(field, _AS_THEY_ARE)
+        if isinstance(field, STORED_AS_THEY_ARE)
         else [field.get_db_prep_save(field.pre_save(row, True), connection) for row in rows]
         for field in fields.values()
     ]

@@ -2,7 +2,11 @@
 
 from collections.abc import Iterable
 
+from django.db import connection
+from django.utils import timezone
+
 from annotator import access
+from annotator.actions.bulk import insert_values
 from annotator.actions.revote import changing_video
 from annotator.errors import Locked
 from annotator.models import Assignment, Sighting, User, Video
@@ -13,10 +17,11 @@ def record(viewer: User | None, video_ids: Iterable[int]) -> None:
     """Note that labels on these videos, none of them withheld, are being shown."""
     if viewer is None:
         return
+    now = connection.ops.adapt_datetimefield_value(timezone.now())
     for batch in batches(sorted(set(video_ids))):
         seen = viewer.sightings.filter(video__in=batch).values_list("video", flat=True)
-        new = [Sighting(video_id=pk, user=viewer) for pk in sorted(set(batch) - set(seen))]
-        Sighting.objects.bulk_create(new, ignore_conflicts=True)
+        new = [(pk, viewer.pk, now) for pk in sorted(set(batch) - set(seen))]
+        insert_values(Sighting, ["video", "user", "created_at"], new, "ON CONFLICT DO NOTHING")
 
 
 def reveal(viewer: User, video: Video) -> None:

@@ -5,17 +5,17 @@ Django's own dumps cut times to milliseconds, save row by row, and know only tod
 
 import json
 from base64 import b64encode
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import islice
 from typing import Any
 
 from django.apps.registry import Apps
 from django.core.management.color import no_style
-from django.db import connection
+from django.db import connection, connections
 from django.db.models import Field, Model
 
-from annotator.actions.bulk import insert_values
+from annotator.actions.bulk import STORED_AS_THEY_ARE, insert_values
 from annotator.queries.records import BATCH
 
 APPS = ("annotator", "knox")
@@ -57,12 +57,17 @@ def load(model: type[Model], lines: Iterable[str | bytes]) -> None:
     by_name = {field.attname: field for field in model._meta.concrete_fields}
     fields = [by_name[name] for name in next(rows)]
     while batch := list(islice(rows, BATCH)):
-        cells = [[_cell(*pair) for pair in zip(fields, row, strict=True)] for row in batch]
-        insert_values(model, [field.name for field in fields], cells)
+        columns = map(_cells, fields, zip(*batch, strict=True))
+        insert_values(model, [field.name for field in fields], list(zip(*columns, strict=True)))
     with connection.cursor() as cursor:
         for statement in connection.ops.sequence_reset_sql(no_style(), [model]):
             cursor.execute(statement)
 
 
-def _cell(field: Field, value: object) -> Any:
-    return None if value is None else field.get_db_prep_save(field.to_python(value), connection)
+def _cells(field: Field, values: Sequence[Any]) -> Sequence[Any]:
+    if isinstance(field, STORED_AS_THEY_ARE):
+        return values
+    database = connections["default"]
+    return [
+        v if v is None else field.get_db_prep_save(field.to_python(v), database) for v in values
+    ]

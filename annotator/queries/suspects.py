@@ -39,7 +39,7 @@ def queue(project: Project) -> QuerySet[Suspect]:
         .filter(video__stage=Video.Stage.VOTED, video__practice=False)
         .filter(predicted_class__merged_into=None)
         .exclude(video__side="test")
-        .select_related("video", "label_class", "predicted_class", "run")
+        .select_related("video", "label_class", "predicted_class")
         .order_by("-margin", "id")
     )
 
