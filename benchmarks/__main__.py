@@ -15,4 +15,4 @@ if arguments.json:
     print(json.dumps(figures))
 else:
     for name, value in figures.items():
-        print(f"{name:<40}{value if value is None else round(value, 3)}")
+        print(f"{name:<60} {value if value is None else round(value, 3)}")

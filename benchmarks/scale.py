@@ -5,10 +5,11 @@ builds, runs and suspects in proportion. The requests are those of `tests/app/to
 through all of Django but no socket, and is rolled back; its time is the median of five, or of as
 many as fit in a second. A command is a process of its own, timed once, with its peak memory.
 What decodes video is left out: `train`, `classify`, and the exports `clips` and `release`.
+The two databases are measured at the same time, so each has about one core.
 """
 
 from collections.abc import Iterator
-from concurrent.futures import ProcessPoolExecutor
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from contextlib import contextmanager
 from multiprocessing import get_context
 from pathlib import Path
@@ -22,9 +23,14 @@ SIZES = (10, PAPER_VIDEOS, 10 * PAPER_VIDEOS)
 
 
 def run() -> dict[str, float | None]:
+    with ThreadPoolExecutor(2) as pool:
+        on_sqlite, on_postgresql = pool.map(_at_each_size, ["sqlite", "postgresql"])
+    return {**on_sqlite, **on_postgresql}
+
+
+def _at_each_size(database: str) -> dict[str, float]:
     return {
         f"{name}, {database}, {videos}": value
-        for database in ("sqlite", "postgresql")
         for videos in SIZES
         for name, value in measure(database, videos).items()
     }

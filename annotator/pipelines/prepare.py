@@ -1,5 +1,6 @@
 """From a stored original to a browser copy, a frame store and a filmstrip."""
 
+import os
 from collections.abc import Callable
 from pathlib import Path, PurePosixPath
 from typing import Any
@@ -9,10 +10,11 @@ from PIL import Image
 from annotator import storage
 from annotator.actions import folder_labels, jobs, screening, videos
 from annotator.actions.revote import lock_project
-from annotator.models import FrameStore, Media, Video
+from annotator.models import FrameStore, Job, Media, Video
 from annotator.pipelines.attempt import Attempt
 from annotator.pipelines.duplicates import find_copies
 from annotator.pipelines.ingest import stored
+from annotator.queries.jobs import MEDIA_JOBS_AT_ONCE, at_work
 from clipjury.algorithms.windows import Sampling
 from clipjury.errors import ClipjuryError
 from clipjury.media.command import DISK_FULL
@@ -128,6 +130,7 @@ def ensure_store(
             sampling.size,
             filmstrip=not media.filmstrip_key,
             on_progress=on_progress,
+            threads=_share_of_cores(),
         )
         if made.filmstrip:
             _keep_filmstrip(attempt, media, made.filmstrip)
@@ -136,6 +139,12 @@ def ensure_store(
         key, size_bytes = _publish(media, made.store, f"{sampling.fps}fps-{sampling.size}.mp4")
     with jobs.as_attempt(attempt.job):
         return videos.record_store(media, sampling, key, size_bytes)
+
+
+def _share_of_cores() -> int:
+    """0 is all. Threads that fight another video's for a core cost a tenth more time."""
+    busy = at_work(Job.Queue.MEDIA, MEDIA_JOBS_AT_ONCE)
+    return max(1, (os.cpu_count() or 1) // busy) if busy > 1 else 0
 
 
 def _keep_filmstrip(attempt: Attempt, media: Media, strip: Filmstrip) -> None:

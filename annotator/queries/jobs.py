@@ -1,3 +1,4 @@
+import os
 from collections.abc import Collection
 from datetime import timedelta
 
@@ -8,6 +9,8 @@ from annotator.models import Job, Worker
 
 # A worker reports every few seconds.
 WORKER_SILENCE = timedelta(seconds=30)
+# FFmpeg uses several cores by itself.
+MEDIA_JOBS_AT_ONCE = max(2, (os.cpu_count() or 1) // 4)
 
 
 def by_ids(job_ids: Collection[int]) -> QuerySet[Job]:
@@ -24,3 +27,8 @@ def is_served(queue: str) -> bool:
 
 def has_work(queue: str) -> bool:
     return Job.objects.filter(state=Job.State.QUEUED, queue=queue).exists()
+
+
+def at_work(queue: str, most: int) -> int:
+    """How many jobs run or are about to, counted no further than `most`."""
+    return Job.objects.filter(state__in=Job.ACTIVE, queue=queue, held=False)[:most].count()

@@ -13,10 +13,12 @@ _HDR_WHITE_NITS = 203  # reference white, ITU-R BT.2408
 _HDR_PEAK_NITS = 1000
 
 
-def on_our_clock(source: Path, info: Probe) -> ffmpeg.Stream:
+def on_our_clock(source: Path, info: Probe, threads: int = 0) -> ffmpeg.Stream:
     # By default a change of size in mid-file rebuilds the filters, which restarts their clock.
     # The scale filter copes without that; the transpose that FFmpeg inserts by itself does not.
-    opened = command.read(source, reinit_filter=int(info.turned), **recipe.DECODER_OPTIONS)
+    opened = command.read(
+        source, reinit_filter=int(info.turned), threads=threads, **recipe.DECODER_OPTIONS
+    )
     pictures = opened[str(info.video_index)].filter("setpts", "PTS-STARTPTS")
     if not info.interlaced:
         return pictures

@@ -131,12 +131,16 @@ def make_frames(
     size: int,
     filmstrip: bool,
     on_progress: OnProgress,
+    threads: int = 0,
 ) -> Frames:
-    """The frame store, and the filmstrip if asked for, from one decode."""
+    """The frame store, and the filmstrip if asked for, from one decode.
+
+    `threads` limits FFmpeg, which otherwise takes every core. It changes no pixel.
+    """
     store, tiles = folder / "frames.mp4", folder / "tiles.rgb"
     frame_count = -(-duration_ms * fps // 1000)
     strip = _plan_filmstrip(folder / "filmstrip.jpg", info, duration_ms) if filmstrip else None
-    upright = pictures.on_our_clock(source, info).split()
+    upright = pictures.on_our_clock(source, info, threads).split()
     squares = pictures.scaled(pictures.at_rate(upright[0], fps, frame_count), info, size, size)
     outputs = [command.write(store, squares, **STORE_ENCODING)]
     if strip:
@@ -146,7 +150,8 @@ def make_frames(
         outputs.append(
             command.write(tiles, small, f="rawvideo", pix_fmt="rgb24", fps_mode="passthrough")
         )
-    command.run(ffmpeg.merge_outputs(*outputs), duration_ms, on_progress)
+    both = ffmpeg.merge_outputs(*outputs).global_args("-filter_complex_threads", str(threads))
+    command.run(both, duration_ms, on_progress)
     with FrameStore(store) as made:
         if len(made) != frame_count:
             raise ClipjuryError(

@@ -130,3 +130,15 @@ def test_a_copy_does_not_carry_where_it_was_filmed(source, tmp_path):
     tagged = ffmpeg("-i", source, "-c copy -metadata location=+12.3+045.6/", tmp_path / "v.mp4")
     with av.open(make_playable(tagged, probe(tagged), tmp_path, ignore).video) as copy:
         assert "location" not in copy.metadata
+
+
+def test_the_number_of_threads_changes_no_byte_of_a_store(tmp_path):
+    source = tmp_path / "source.mp4"
+    numbered_video(source, rate="30", seconds=2)
+    stores = {
+        make_frames(
+            source, probe(source), 2000, tmp_path, 10, 64, False, print, n
+        ).store.read_bytes()
+        for n in (0, 1, 3)
+    }
+    assert len(stores) == 1

@@ -16,7 +16,7 @@ from filelock import FileLock
 from annotator.actions.jobs import release, requeue
 from annotator.management.base import DataCommand
 from annotator.models import Job
-from annotator.queries.jobs import workers
+from annotator.queries.jobs import MEDIA_JOBS_AT_ONCE, workers
 from clipjury.errors import ClipjuryError
 
 
@@ -44,8 +44,7 @@ class Command(DataCommand):
         from annotator.pipelines.gpus import report_gpus
         from annotator.pipelines.sweeper import sweep_forever
 
-        # FFmpeg uses several cores by itself, and a run takes a whole device.
-        usual = 1 if queue == Job.Queue.TRAIN else max(2, (os.cpu_count() or 1) // 4)
+        usual = 1 if queue == Job.Queue.TRAIN else MEDIA_JOBS_AT_ONCE  # a run takes a whole device
         name = name or f"{queue}-{os.getpid()}@{socket.gethostname()}"
         with FileLock(settings.HOME / "upgrade.lock"):
             broker.create_embedded(Job.Queue.values)
