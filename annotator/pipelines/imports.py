@@ -1,9 +1,7 @@
 """From a file to a project: read it, match its classes, and say or do what follows."""
 
-import gc
 from collections import Counter
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import NamedTuple
@@ -118,21 +116,11 @@ def import_file(
     found = preview(author, project, path, choices, progress)
     planned = found.accepted()
     progress(0.4, "Saving the labels and voting")
-    with _collector_spared(), transaction.atomic():
+    with transaction.atomic():
         # The vote, which comes last, takes as long as storing does.
         carry_out(author, project, planned, lambda stored: progress(0.4 + 0.3 * stored, None))
         before_commit(planned.report)
     return found
-
-
-@contextmanager
-def _collector_spared() -> Iterator[None]:
-    """Else the garbage collector walks the whole plan, again and again, under the write lock."""
-    gc.freeze()
-    try:
-        yield
-    finally:
-        gc.unfreeze()
 
 
 def _study(
