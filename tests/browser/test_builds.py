@@ -11,6 +11,8 @@ def test_an_admin_previews_builds_plays_a_sample_and_deletes(site, open_page, tm
     for number, path in enumerate(paths):
         numbered_video(path, rate="10", seconds=6, size=(80, 64), first_number=7000 + 999 * number)
     project = site.project(paths, roles={})
+    # Two counters look so alike that they may be taken for copies.
+    site.admin.api("PUT", f"projects/{project['id']}/matches/", {"joined": False})
     page = open_page(site.admin)
     page.goto(f"/projects/{project['id']}/builds/")
     expect(page.locator("#preview")).to_contain_text("The table is empty")

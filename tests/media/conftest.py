@@ -27,7 +27,8 @@ SHOW = """async ([bytes, seeks]) => {
         const canvas = Object.assign(document.createElement("canvas"), {width: 64, height: 64});
         const pen = Object.assign(canvas.getContext("2d"), {imageSmoothingQuality: "high"});
         pen.drawImage(video, 0, 0, 64, 64);
-        return frames.push([microseconds, canvas.toDataURL().split(",")[1]]);
+        const drawn = pen.getImageData(32, 32, 1, 1).data[3];  // a busy browser may draw nothing
+        if (drawn) return frames.push([microseconds, canvas.toDataURL().split(",")[1]]);
       }
       await new Promise(resolve => setTimeout(resolve, 10));
     }

@@ -85,8 +85,8 @@ def test_ctrl_c_stops_everything_and_a_restart_loses_nothing(site, clips):
 
 def test_idle_workers_give_their_memory_back_and_still_serve_their_queues(tmp_path, clips):
     def workers():
-        found = (p for p in processes_of(site) if "worker" in p.cmdline())
-        return {p.cmdline()[p.cmdline().index("worker") + 1]: p.pid for p in found}
+        lines = {p.pid: p.info["cmdline"] or [] for p in processes_of(site)}
+        return {c[c.index("worker") + 1]: pid for pid, c in lines.items() if "worker" in c}
 
     with Site(tmp_path / "home", CLIPJURY_LEASE_SECONDS="6") as site:
         first = wait_for(workers, "a worker")

@@ -31,7 +31,7 @@ def rows(text):
 
 def processes_of(site):
     """Everything that runs on this site's data folder, whoever its parent is by now."""
-    found = psutil.process_iter(["environ", "status"])
+    found = psutil.process_iter(["cmdline", "environ", "status"])
     return [
         process
         for process in found
