@@ -16,8 +16,9 @@ class Activity:
     ended_at: float | None = None
 
     def has_rested(self, seconds: float) -> bool:
-        idle = not self.running and self.ended_at is not None
-        return idle and time.monotonic() - (self.ended_at or 0) > seconds
+        if self.running or self.ended_at is None:
+            return False
+        return time.monotonic() - self.ended_at > seconds
 
 
 activity = Activity()

@@ -76,6 +76,8 @@ def insert(
 
 def assign(model: type[models.Model], ids: Sequence[int], **values: Any) -> None:
     """Give these values to the rows with these IDs."""
+    if not values:
+        return
     connection = connections["default"]
     head = f'UPDATE "{model._meta.db_table}" SET {_columns(model, tuple(values), "{} = %s")}'
     cells = [_fields(model)[name].get_db_prep_save(v, connection) for name, v in values.items()]

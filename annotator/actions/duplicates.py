@@ -6,6 +6,7 @@ from django.db import transaction
 from django.db.models import F, Q, QuerySet
 
 from annotator.actions import audit
+from annotator.actions.bulk import assign
 from annotator.actions.groups import regrouping
 from annotator.actions.revote import lock, lock_project
 from annotator.actions.videos import prepare_again
@@ -110,8 +111,7 @@ def decide(project: Project, matches: QuerySet[Match], joined: bool) -> int:
         chosen = list(wanted if joined else wanted.exclude(first__media=F("second__media")))
         if not chosen and wanted.exists():
             raise Conflict("These are the same file, which is never split. Delete one of them.")
-        for batch in batches([match.pk for match in chosen]):
-            Match.objects.filter(pk__in=batch).update(state=state, insert=False)
+        assign(Match, [match.pk for match in chosen], state=state, insert=False)
         if chosen:
             more = f", and {len(chosen) - 1} more pairs" if len(chosen) > 1 else ""
             audit.record(f"{state.label}: {chosen[0]}{more}", project)

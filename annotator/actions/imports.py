@@ -1,6 +1,5 @@
 """Labels from a file. An import applies whole or not at all, and a second time changes nothing."""
 
-from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 
 from django.db import connection, transaction
@@ -156,23 +155,18 @@ def _close(project: Project, video_ids: list[int]) -> None:
         video__in=video_ids, status=Ballot.Status.COUNTED, set_aside=False
     )
     counts = dict(counted.values_list("video").annotate(Count("pk")))
-    by_count = defaultdict(list)
-    for pk, override in Video.objects.filter(pk__in=video_ids).values_list(
-        "pk", "ballots_override"
-    ):
-        if counts.get(pk, 0) < (project.labellers if override is None else override):
-            by_count[counts.get(pk, 0)].append(pk)
-    for count, short in by_count.items():
-        Video.objects.filter(pk__in=short).update(ballots_override=count)
+    overrides = Video.objects.filter(pk__in=video_ids).values_list("pk", "ballots_override")
+    short = {
+        pk: counts.get(pk, 0)
+        for pk, override in overrides
+        if counts.get(pk, 0) < (project.labellers if override is None else override)
+    }
+    assign_each(Video, "ballots_override", short)
 
 
 def _store_references(given: Mapping[int, held.Marks]) -> None:
-    Reference.objects.bulk_create(
-        [Reference(video_id=video_id, marks=marks) for video_id, marks in given.items()],
-        update_conflicts=True,
-        unique_fields=["video"],
-        update_fields=["marks"],
-    )
+    references = [Reference(video_id=video_id, marks=marks) for video_id, marks in given.items()]
+    insert(references, unique=["video"], update=["marks"])
 
 
 def _store_rulings(author: User | None, given: Mapping[int, held.Marks]) -> None:

@@ -4,6 +4,7 @@ from django.db.models import F, QuerySet
 from django.utils import timezone
 
 from annotator.actions import audit
+from annotator.actions.bulk import assign
 from annotator.actions.labelling import SENT_BACK_HOLD
 from annotator.actions.revote import changing, changing_video
 from annotator.errors import Conflict
@@ -81,8 +82,7 @@ def set_aside(project: Project, labeller: User, aside: bool) -> int:
 def set_flags(project: Project, videos: QuerySet[Video], **flags: bool) -> int:
     """Set `excluded` or `practice`. No ballot or ruling is lost either way."""
     with changing(project, videos) as video_ids:
-        for batch in batches(video_ids):
-            Video.objects.filter(pk__in=batch).update(**flags)
+        assign(Video, video_ids, **flags)
     return len(video_ids)
 
 

@@ -21,9 +21,11 @@ def _rows(
     project: Project, keys: list[str] | None, pairs: bool
 ) -> QuerySet[Total, tuple[str, int]]:
     rows = Total.objects.filter(project=project).exclude(value=0)
-    if not pairs:
+    if keys is not None:
+        rows = rows.filter(key__in=keys)
+    elif not pairs:
         rows = rows.exclude(key__startswith='["said",').exclude(key__startswith='["same",')
-    return (rows if keys is None else rows.filter(key__in=keys)).values_list("key", "value")
+    return rows.values_list("key", "value")
 
 
 def totals(project: Project, *keys: Key, pairs: bool = False) -> Counter[Key]:

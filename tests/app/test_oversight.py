@@ -149,3 +149,9 @@ def test_the_finish_is_expected_at_the_pace_so_far(team):
     # Half of the ballots took two days.
     left = dashboard.overview(team.project).expected_finish - timezone.now()
     assert round(left / timedelta(hours=1)) == 48
+
+
+def test_setting_no_flag_changes_nothing(team):
+    video = team.agreed()
+    assert team.api(team.lead, "PATCH", f"videos/{video.pk}/flags/").status_code < 300
+    assert team.table() == [("street", 10, 20, "F")]
