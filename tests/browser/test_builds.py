@@ -3,6 +3,7 @@ from io import BytesIO
 from PIL import Image
 from playwright.sync_api import expect
 
+from tests.services import wait_for
 from tests.videos import frame_number, numbered_video
 
 
@@ -29,7 +30,9 @@ def test_an_admin_previews_builds_plays_a_sample_and_deletes(site, open_page, tm
 
     sample = page.get_by_label("A sample of a").first
     expect(sample).to_have_js_property("readyState", 4)
-    assert frame_number(Image.open(BytesIO(sample.screenshot())).convert("RGB")) == 7010
+    # A busy browser paints the picture some time after it has it. Until then it reads as 0.
+    shown = wait_for(lambda: frame_number(Image.open(BytesIO(sample.screenshot()))), "a picture")
+    assert shown == 7010
     expect(sample).to_have_js_property("duration", 2)
     sample.hover()
     expect(sample).to_have_js_property("paused", False)
