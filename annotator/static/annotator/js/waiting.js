@@ -1,0 +1,1 @@
+"use strict";(()=>{var{classList:t}=document.body,a=()=>t.remove("waiting"),{navigation:n}=window;n&&(addEventListener("submit",e=>{e.defaultPrevented||!e.target.matches('[method="post"]')||(t.contains("waiting")&&e.preventDefault(),t.add("waiting"))}),n.addEventListener("navigateerror",a),addEventListener("pagehide",a));})();
