@@ -61,7 +61,8 @@ def settings(request: Request, project_id: int) -> HttpResponse:
     if form.is_valid():
         with refusals_on(form):
             changes = {name: form.cleaned_data[name] for name in form.changed_data}
-            agreed = changes.keys() <= {"name"} or request.POST.get("previewed") == repr(changes)
+            harmless = changes.keys() <= projects.NO_BEARING_ON_VOTES
+            agreed = harmless or request.POST.get("previewed") == repr(changes)
             preview = None if agreed else settings_preview.preview(request.user, project, changes)
             if not preview or (preview.before == preview.after and not preview.withheld):
                 projects.update_settings(form.instance, changes)

@@ -13,13 +13,14 @@ from django.urls import path, reverse
 from django.views.decorators.http import require_POST
 
 from annotator import access
-from annotator.models import Project, Role, Video
+from annotator.models import Project, Role
 from annotator.pages.forms import bound
 from annotator.pages.requests import Request
 from annotator.pipelines import import_job, imports
 from annotator.pipelines.exports import FORMATS
 from annotator.queries.imports import latest_job
 from annotator.queries.projects import classes
+from annotator.queries.videos import fileless
 from clipjury.errors import ClipjuryError
 from clipjury.formats import index
 from clipjury.formats.options import ReadOptions
@@ -55,7 +56,7 @@ def transfer(request: Request, project_id: int) -> HttpResponse:
         "formats": {kind: each for kind, each in FORMATS.items() if not each.of_build},
         "of_build": {kind: each for kind, each in FORMATS.items() if each.of_build},
         "job": latest_job(project, request.user),
-        "without_footage": project.videos.filter(media=None, source=Video.Source.LABELS).count(),
+        "without_footage": fileless(project).count(),
         "has_builds": project.builds.exists(),
         "withheld": access.withheld(request.user, project).filter(ballots_counted__gt=0).count(),
     }

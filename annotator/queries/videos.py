@@ -118,11 +118,15 @@ def intake(project: Project) -> Intake | None:
     return Intake(left, done, elapsed_s / done * left if done >= ENOUGH_FOR_A_PACE else None)
 
 
+def fileless(project: Project) -> QuerySet[Video]:
+    """Those that came as labels, and still wait for their files."""
+    return project.videos.filter(media=None, source=Video.Source.LABELS, excluded=False)
+
+
 def troubles(project: Project) -> dict[str, int]:
     """How many videos cannot be watched or built until a lead does something."""
     failed = project.jobs.filter(state__in=Job.GAVE_UP, videos__excluded=False)
-    fileless = project.videos.filter(media=None, source=Video.Source.LABELS, excluded=False)
-    return {"failed": failed.count(), "fileless": fileless.count()}
+    return {"failed": failed.count(), "fileless": fileless(project).count()}
 
 
 def to_screen(project: Project) -> QuerySet[Video]:

@@ -7,7 +7,7 @@ from django.urls import reverse
 from django.utils import timezone
 from django.utils.html import strip_tags
 
-from annotator.actions import jobs, library, members
+from annotator.actions import jobs, library, members, oversight
 from annotator.actions.imports import import_labels
 from annotator.actions.youtube import add_youtube
 from annotator.models import Job
@@ -27,6 +27,15 @@ def test_labels_without_footage_ask_for_files_and_not_for_a_build(team):
     assert "Build a dataset" not in page
     team.agreed()
     assert "Build a dataset" in overview(team)
+
+
+def test_an_excluded_video_is_not_asked_for_on_either_page(team):
+    rows = [TableRow(name, 0, 9000, "F", 1, {}) for name in ("gate", "yard")]
+    import_labels(None, team.project, Table(rows))
+    oversight.set_flags(team.project, team.project.videos.filter(name="yard"), excluded=True)
+    assert "1 video has labels but no footage" in overview(team)
+    page = team.client(team.admin).get(reverse("transfer", args=[team.project.pk]))
+    assert "1 video has labels and no footage" in page.text
 
 
 def test_videos_on_their_way_are_counted_and_then_those_that_failed(team):
