@@ -7,6 +7,7 @@ from pathlib import PurePosixPath
 
 import numpy as np
 from django.db import InterfaceError, OperationalError
+from threadpoolctl import threadpool_limits
 
 from annotator import storage
 from annotator.actions import duplicates, jobs, videos
@@ -23,6 +24,8 @@ from clipjury.processes import Cancelled
 STAGE = "Looking for copies"
 
 logger = logging.getLogger(__name__)
+# After each small product NumPy's other threads would spin, on the cores that FFmpeg needs.
+threadpool_limits(1, "blas")
 
 
 def find_copies(attempt: Attempt, video: Video, store: FrameStore) -> None:

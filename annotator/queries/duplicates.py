@@ -1,19 +1,24 @@
 """The index of footage, and the matches that it has led to."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 
 import django_filters as filters
 from django.db.models import Count, F, Q, QuerySet
 
+from annotator.compiled import compiled
 from annotator.models import FootageKey, Job, Match, Project, Video
 from annotator.queries.records import batches
 
 
 def hits(video: Video, keys: Collection[int]) -> list[tuple[int, int]]:
     """The (key, video) pairs that the other videos of its project have under these keys."""
-    index = FootageKey.objects.filter(project=video.project_id).values_list("key", "video")
-    found = (hit for batch in batches(sorted(keys)) for hit in index.filter(key__in=batch))
+    found = (hit for batch in batches(sorted(keys)) for hit in _filed(video.project_id, batch))
     return [hit for hit in found if hit[1] != video.pk]
+
+
+@compiled
+def _filed(project_id: int, keys: Sequence[int]) -> QuerySet[FootageKey, tuple[int, int]]:
+    return FootageKey.objects.filter(project=project_id, key__in=keys).values_list("key", "video")
 
 
 def matches(project: Project) -> QuerySet[Match]:
