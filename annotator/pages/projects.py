@@ -67,9 +67,9 @@ def new_project(request: Request) -> HttpResponse:
 @require_safe
 def overview(request: Request, project_id: int) -> HttpResponse:
     project = access.project(request.user, project_id, Role.LABELLER)
-    member = access.membership(request.user, project)
-    context: dict[str, Any] = {"project": project, "labels": bool(member and member.labels)}
-    if context["labels"]:
+    labels = access.is_given_videos(request.user, project)
+    context: dict[str, Any] = {"project": project, "labels": labels}
+    if labels:
         context |= _for_labeller(request.user, project)
     if access.is_lead(request.user, project):
         context |= _for_lead(project)

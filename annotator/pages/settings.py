@@ -56,8 +56,6 @@ def settings(request: Request, project_id: int) -> HttpResponse:
     project = access.project(request.user, project_id, Role.ADMIN)
     form = bound(request, SettingsForm, instance=copy(project))
     context: dict[str, Any] = {"project": project, "classes": queries.classes(project)}
-    if access.may_make_projects(request.user):
-        context["contents"] = queries.contents(project)
     if form.is_valid():
         with refusals_on(form):
             changes = {name: form.cleaned_data[name] for name in form.changed_data}
@@ -73,6 +71,8 @@ def settings(request: Request, project_id: int) -> HttpResponse:
                 "effects": zip(EFFECTS, preview.before, preview.after, strict=False),
                 "previewed": repr(changes),
             }
+    if access.may_make_projects(request.user):
+        context["contents"] = queries.contents(project)
     return render(request, "annotator/projects/settings.html", {**context, "form": form})
 
 

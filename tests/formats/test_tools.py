@@ -124,6 +124,7 @@ def test_labellers_are_renamed_or_left_out(saved):
         ([{"video": "v.mp4", "annotation_id": 1, "choice": "F"}], "full JSON export"),
         ([task({"video": "v"}, {"value": {"labels": ["F"], "sequence": []}})], "Boxes cannot"),
         ([task({"video": "v"}, {"value": {"choices": ["F"]}})], "Add the videos .* first"),
+        ('annotation_id,annotator,lead_time,video,x\n1,1,1,v,[{"ra', "line 2: .* sound JSON"),
         (
             "annotation_id,annotator,lead_time,video,x\n1,1,1,v,[{}]\n2,2,1,v,F",
             "line 3: .* sound JSON",
