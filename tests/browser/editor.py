@@ -75,8 +75,9 @@ class Editor:
         expect(self.stage).to_have_attribute("data-frame-ms", re.compile(r"\d"))
         return int(self.stage.get_attribute("data-frame-ms"))
 
-    def drawn(self):
-        self.page.evaluate("new Promise(requestAnimationFrame)")
+    def drawn(self, times=1):
+        script = "async (times) => { while (times--) await new Promise(requestAnimationFrame); }"
+        self.page.evaluate(script, times)
 
     def played_ms(self):
         self.drawn()

@@ -7,7 +7,7 @@ from math import ceil
 import pytest
 from PIL import Image
 
-from tests.browser.editor import Editor
+from tests.browser.editor import Editor, start
 from tests.videos import frame_number, numbered_video
 
 WIDTH, HEIGHT = 40, 32
@@ -18,12 +18,19 @@ TIMINGS = {
     "60": {"rate": 60},
     "variable": {"rate": "30000/1001", "variable": True},
 }
+# As under a quick drag: each seek begins when the last one ends.
+STEP_QUICKLY = """async (video, frames) => {
+  for (let step = 0; step < frames; step++) {
+    document.dispatchEvent(new KeyboardEvent("keydown", { key: "ArrowRight" }));
+    await new Promise((seeked) => video.addEventListener("seeked", seeked, { once: true }));
+  }
+}"""
 
 
 def frame_on_screen(editor):
     """Read from a screenshot, so that it is what a person sees."""
     editor.resting_ms()
-    editor.drawn()
+    editor.drawn(times=20)  # a third of a second, or longer on a busy machine
     box = editor.stage.bounding_box()
     width = box["height"] * WIDTH / HEIGHT
     box.update(x=box["x"] + (box["width"] - width) / 2, width=width)
@@ -73,4 +80,12 @@ def test_edges_are_frame_exact_at_the_start_and_after_an_hour(site, open_page, h
     editor.press("End")
     for frame in reversed(seen):
         editor.press("ArrowUp")
+        assert frame_on_screen(editor) == frame
+
+
+def test_the_picture_is_the_last_of_many_quick_seeks(site, open_page, tmp_path):
+    numbered_video(path := tmp_path / "quick.mp4", rate=10, seconds=10, size=(WIDTH, HEIGHT))
+    editor = start(site, open_page, [path])
+    for frame in range(8, 41, 8):
+        editor.stage.locator("video").evaluate(STEP_QUICKLY, 8)
         assert frame_on_screen(editor) == frame

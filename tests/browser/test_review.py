@@ -103,13 +103,14 @@ def test_undo_goes_back_across_videos_with_the_reason(start):
 def test_a_burst_of_keys_rules_only_on_what_was_shown(start):
     review = start(tie(2, 12), tie(2, 8)).settle()
     review.ready()
-    # From inside the page, on every frame until the next dispute has been up for a few.
+    # From inside the page, until the next dispute has been up for a second. Timers keep their
+    # order on a busy machine, where the gap between two frames can be as long as a glance.
     review.page.evaluate(
         """async () => {
           const time = document.querySelector("#selection-time");
-          for (let after = 0; after < 20; after += time.textContent === "0:02–0:08") {
+          for (let after = 0; after < 50; after += time.textContent === "0:02–0:08") {
             document.dispatchEvent(new KeyboardEvent("keydown", { key: "4", code: "Digit4" }));
-            await new Promise(requestAnimationFrame);
+            await new Promise((resume) => setTimeout(resume, 20));
           }
         }"""
     )

@@ -1,5 +1,6 @@
 // Ties a classified video to its timeline and its rows.
 import { find } from "../dom/elements";
+import { redrawAfterSeeks } from "../player/redraw";
 
 const video = find("[data-classified] video", HTMLVideoElement);
 const slider = find("[data-classified] [type=range]", HTMLInputElement);
@@ -8,6 +9,7 @@ function seek(timeMs: number): void {
   video.currentTime = timeMs / 1000;
 }
 
+redrawAfterSeeks(video);
 video.addEventListener("timeupdate", () => {
   slider.valueAsNumber = video.currentTime * 1000;
 });

@@ -1,6 +1,7 @@
 import type { Footage } from "../api/types";
 import { element } from "../dom/elements";
 import { Frames } from "../time/frames";
+import { redrawAfterSeeks } from "./redraw";
 
 /** One video on the stage, loading from the moment it is made. It is hidden until played. */
 export class Reel {
@@ -22,6 +23,7 @@ export class Reel {
       this.video.src = footage.url;
       stage.prepend(this.video);
     }
+    redrawAfterSeeks(this.video);
     this.frames = fetch(footage.frame_times_url)
       .then(async (response) =>
         response.ok && !response.headers.get("Content-Type")?.startsWith("text/html") // a login page
