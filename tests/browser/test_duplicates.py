@@ -1,5 +1,6 @@
 from playwright.sync_api import expect
 
+from tests.browser.links import follow
 from tests.scenes import shot, write
 
 
@@ -12,7 +13,7 @@ def test_a_lead_watches_a_match_and_undoes_and_redoes_it(site, open_page, tmp_pa
     project = site.project(files)
     page = open_page(site.people["lead"])
     page.goto(f"/projects/{project['id']}/videos/")
-    page.get_by_role("link", name="Duplicates").click()
+    follow(page.get_by_role("link", name="Duplicates"))
 
     page.get_by_role("button", name="Play both").click()
     for name, start_s in (("street", 3), ("best-of", 1)):

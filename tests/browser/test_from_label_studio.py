@@ -9,6 +9,7 @@ import av
 from playwright.sync_api import expect
 from safetensors.numpy import load_file
 
+from tests.browser.links import follow, go
 from tests.videos import frame_number, numbered_video
 
 WORK_MS = 600_000
@@ -51,7 +52,6 @@ def test_labels_then_files_become_a_dataset_and_a_model(site, open_page, tmp_pat
     project = site.project(roles={}, classes=["Calm", "Fight"], labellers=2)
     site.admin.api("PATCH", f"projects/{project['id']}/", {"size": 40, "frame_step": 10})
     page = open_page(site.admin)
-    tabs = page.get_by_role("navigation", name="Project")
 
     page.goto(f"/projects/{project['id']}/transfer/")
     page.get_by_label("File of labels").set_input_files(tmp_path / "export.json")
@@ -62,16 +62,16 @@ def test_labels_then_files_become_a_dataset_and_a_model(site, open_page, tmp_pat
     expect(page.get_by_text("1 video will be voted on")).to_be_visible()
     page.get_by_role("button", name="Import").click()
 
-    page.get_by_role("link", name="Add the files").click()
+    follow(page.get_by_role("link", name="Add the files"))
     page.get_by_label("Video files").set_input_files(files)
     expect(page.get_by_text("2 of 2 uploaded")).to_be_visible()
     for video in site.admin.api("GET", f"projects/{project['id']}/videos/")["results"]:
         site.wait_for_job(video["job"])
 
-    tabs.get_by_role("link", name="Builds").click()
+    go(page, "Builds")
     page.get_by_label("Validation, %").fill("50")
     page.get_by_role("button", name="Build", exact=True).click()
-    page.get_by_role("link", name="Train", exact=True).click(timeout=WORK_MS)
+    follow(page.get_by_role("link", name="Train", exact=True), timeout=WORK_MS)
     page.get_by_role("radio", name="R3D-18").check()
     page.get_by_text("Advanced settings").click()
     page.get_by_label("Start from", exact=True).select_option("Random weights")
@@ -80,7 +80,7 @@ def test_labels_then_files_become_a_dataset_and_a_model(site, open_page, tmp_pat
     weights = load_file(downloaded(page, "safetensors"))
     assert (2, 512) in [tensor.shape for tensor in weights.values()]
 
-    tabs.get_by_role("link", name="Import & export").click()
+    go(page, "Import & export")
     found = set()
     with ZipFile(downloaded(page, "Sample clips")) as archive:
         for side in ("train", "val"):

@@ -7,6 +7,7 @@ from playwright.sync_api import expect
 from clipjury.formats.build import MANIFEST, Manifest
 from clipjury.formats.run import RunConfig
 from tests.browser.axe import serious_violations
+from tests.browser.links import follow
 from tests.scripted_runs import write_run
 from tests.videos import numbered_video
 
@@ -71,7 +72,7 @@ def test_from_a_confusion_cell_to_a_corrected_label_a_new_run_and_new_footage(
 
     page.get_by_label("Drop a video here").set_input_files(clips[0])
     page.get_by_role("button", name="Classify").click()
-    page.get_by_role("link", name="Show each window").click(timeout=TRAINER_MS)
+    follow(page.get_by_role("link", name="Show each window"), timeout=TRAINER_MS)
     expect(page.locator(".classes rect")).to_have_count(3)
     page.get_by_role("button", name="Play").last.click()
     expect(page.locator("video")).to_have_js_property("ended", True)

@@ -5,6 +5,7 @@ from playwright.sync_api import expect
 
 from clipjury.media import command
 from tests.browser.editor import Editor
+from tests.browser.links import go
 from tests.browser.reviewing import Review
 
 CLASSES = [f"Gesture {letter}" for letter in "ABCDEFGHIJKL"]
@@ -40,14 +41,11 @@ def test_two_labellers_go_from_brief_events_to_a_trained_model(site, open_page, 
     lead = Review(open_page(site.admin), site.admin, project)
     page = lead.page
 
-    def go(tab):
-        page.get_by_role("navigation", name="Project").get_by_role("link", name=tab).click()
-
     page.goto(f"/projects/{project['id']}/settings/")
     for field, value in SAMPLING.items():
         page.get_by_label(field).fill(str(value))
     lead.button("Save the settings").click()
-    go("Videos")
+    go(page, "Videos")
     files = [recording(tmp_path / f"{colour}.mp4", colour) for colour in ("red", "blue")]
     page.get_by_label("Video files").set_input_files(files)
     expect(page.locator("tbody tr", has_text="Being labelled")).to_have_count(2)
@@ -68,7 +66,7 @@ def test_two_labellers_go_from_brief_events_to_a_trained_model(site, open_page, 
             editor.submit_anyway()
             expect(editor.page.locator("a.previous:visible")).to_be_visible()
 
-    go("Disputes")
+    go(page, "Disputes")
     expect(page.get_by_text("2 in the queue")).to_be_visible()
     page.get_by_role("link", name="Short gaps").click()
     lead.button("Join across 1 gap").click()
@@ -83,7 +81,7 @@ def test_two_labellers_go_from_brief_events_to_a_trained_model(site, open_page, 
     assert table[:3] == [(100, 400, CLASSES[0]), agreed[1], (2000, 2400, CLASSES[11])]
     assert table[3:] == agreed[3:] + agreed
 
-    go("Builds")
+    go(page, "Builds")
     page.get_by_role("button", name="Build", exact=True).click()
     page.get_by_role("link", name="Train", exact=True).click()
     page.get_by_role("button", name="Train", exact=True).click()

@@ -6,6 +6,7 @@ import re
 from playwright.sync_api import expect
 
 from tests.browser.axe import serious_violations
+from tests.browser.links import go
 from tests.site import LABELLERS, PASSWORD, Site
 from tests.videos import coloured_video
 
@@ -26,11 +27,6 @@ def join(page, link, name=None):
     page.get_by_role("button", name="Continue").click()
     expect(page.get_by_role("button", name="Log out")).to_be_visible()
     return page
-
-
-def go(page, tab):
-    page.get_by_role("navigation", name="Project").get_by_role("link", name=tab).click()
-    expect(page.locator("[aria-current=page]")).to_have_text(tab)
 
 
 def label(page, video_id, class_keys):
@@ -133,6 +129,7 @@ def test_six_people_go_from_videos_to_the_papers_tables(open_page, tmp_path):
         tabs = admin.get_by_role("navigation", name="Project").get_by_role("link")
         for tab in tabs.all_inner_texts():
             go(admin, tab)
+            expect(admin.locator("[aria-current=page]")).to_have_text(tab)
             admin.set_viewport_size({"width": 390, "height": 800})
             assert admin.evaluate("document.documentElement.scrollWidth") == 390, tab
             expect(tabs.last).to_be_in_viewport(ratio=1)

@@ -1,6 +1,7 @@
 import type { Footage } from "../api/types";
 import { embeddedJson, find, setText } from "../dom/elements";
 import { type Binding, bindKeys } from "../keys/table";
+import { redrawAfterSeeks } from "../player/redraw";
 import { parseTime, timeText } from "../time/text";
 import { Tiles } from "./tiles";
 
@@ -51,6 +52,7 @@ function keysFor(footage: Footage): Binding[] {
     );
 
   const tiles = new Tiles(find("#tiles", HTMLElement), footage.filmstrip, goTo);
+  redrawAfterSeeks(video);
   video.addEventListener("timeupdate", show);
   video.addEventListener("click", toggle);
   document.addEventListener("input", show);
