@@ -14,10 +14,17 @@ from botocore.exceptions import BotoCoreError, ClientError
 
 from clipjury.processes import child
 
+_given_ports = set()
+
 
 def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        return listener.getsockname()[1]
+    """Never the same twice: the last may not be in use yet."""
+    while True:
+        with socket.create_server(("127.0.0.1", 0)) as listener:
+            port = listener.getsockname()[1]
+        if port not in _given_ports:
+            _given_ports.add(port)
+            return port
 
 
 def wait_for(condition, what, timeout_s=120):

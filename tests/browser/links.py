@@ -2,8 +2,9 @@
 
 
 def follow(link, **options):
-    with link.page.expect_navigation(wait_until="domcontentloaded", **options):
-        link.click(**options)
+    link.wait_for(**options)  # the page may reload before it has the link
+    with link.page.expect_navigation(wait_until="domcontentloaded"):
+        link.click()
 
 
 def go(page, tab):

@@ -3,6 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
+from tests.services import wait_for
 from tests.videos import numbered_video
 
 ROLES = {"lead": "lead"}
@@ -81,6 +82,19 @@ def test_an_upload_resumes_after_a_break_and_a_reload(site, open_page, dataset, 
     expect(page.locator("#upload-summary")).to_have_text("1 of 2 uploaded, 1 failed")
     expect(page.get_by_text("notes.txt: The file is not a video")).to_be_visible()
     assert sorted(filter(None, offsets)) == ["0", "0", str(32 * 2**20)]
+
+
+def test_an_upload_that_ends_while_the_list_is_being_fetched_is_listed(site, open_page, dataset):
+    page = library(site, open_page, site.project(roles=ROLES))
+    held = []
+    page.route(page.url, lambda route: held.append((route, route.fetch())), times=1)
+    page.get_by_label("Video files").set_input_files(dataset / "notes.txt")
+    wait_for(lambda: page.title() and held, "the empty list")  # routes run only during a call
+    page.get_by_label("Video files").set_input_files(dataset / "F" / "001.mp4")
+    expect(page.locator("#upload-summary")).to_have_text("1 of 1 uploaded")
+    [(route, empty)] = held
+    route.fulfill(response=empty)
+    expect(page.get_by_role("row", name="001")).to_be_visible()
 
 
 def test_a_video_known_from_its_labels_is_given_its_file(site, open_page, dataset):
