@@ -29,6 +29,12 @@ def test_labels_without_footage_ask_for_files_and_not_for_a_build(team):
     assert "Build a dataset" in overview(team)
 
 
+def test_the_lengths_are_drawn_once_there_is_an_instance(team):
+    assert "Lengths of instances" not in overview(team)
+    import_labels(None, team.project, Table([TableRow("gate", 0, 3000, "F", 1, {})]))
+    assert "Lengths of instances 1 2–5 Seconds." in " ".join(overview(team).split())
+
+
 def test_an_excluded_video_is_not_asked_for_on_either_page(team):
     rows = [TableRow(name, 0, 9000, "F", 1, {}) for name in ("gate", "yard")]
     import_labels(None, team.project, Table(rows))
